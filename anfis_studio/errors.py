@@ -1,0 +1,13 @@
+"""What the package raises and warns of."""
+
+
+class AnfisError(ValueError):
+    """Bad input, with a message that a user can act on."""
+
+
+class NoRuleFiredWarning(UserWarning):
+    """No rule covers some rows, so their outputs are only the middle of the output range."""
+
+
+class CancelledError(Exception):
+    """The user called off work that has no partial result."""

@@ -1,0 +1,1 @@
+"""What a fuzzy system is and what it computes."""

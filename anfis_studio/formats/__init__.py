@@ -1,0 +1,1 @@
+"""Systems as files: .fis, rule tables and generated code."""

@@ -1,0 +1,1 @@
+"""A user's work: data, designs, results, and saving them."""
