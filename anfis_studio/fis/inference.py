@@ -1,0 +1,150 @@
+"""Evaluating a system on rows of inputs, in blocks small enough to stay in the processor's cache."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.arrays import Bools, Floats
+from anfis_studio.fis.consequents import MamdaniOutput, SugenoOutput
+from anfis_studio.fis.premises import Premises
+
+if TYPE_CHECKING:
+    from anfis_studio.fis.system import System
+
+_BLOCK_VALUES = 100_000
+_FAINT = 1e-250  # below this, strengths may have lost digits to underflow
+_LIFTED = math.log(1e-200)  # where such strengths are moved to: still far below any output set's height
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """Outputs, with the rows that should not be taken on trust."""
+
+    outputs: Floats  # (rows, outputs)
+    no_rule: Bools  # (rows, outputs): nothing fired, so the output is the middle of its range
+    out_of_range: Bools  # (rows, inputs)
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    """The values in Jang's five layers. The first axis of every array is the row."""
+
+    memberships: tuple[Floats, ...]  # 1: per input, (rows, terms)
+    strengths: Floats  # 2: (rows, rules)
+    normalised: Floats  # 3: (rows, rules), summing to 1 where any rule fires
+    rule_outputs: Floats | None  # Sugeno: (rows, rules, outputs), each rule's own answer
+    weighted: Floats | None  # 4, Sugeno: (rows, rules, outputs), each rule's part of the output
+    aggregates: Floats | None  # 4, Mamdani: (rows, sample points, outputs)
+    outputs: Floats  # 5: (rows, outputs)
+
+
+class Engine:
+    """A system laid out as arrays. It keeps no state between calls, so threads can share it."""
+
+    def __init__(self, system: System) -> None:
+        if not system.rules:
+            raise AnfisError(f"'{system.name}' has no rules yet, so there is nothing to evaluate.")
+        self.premises = Premises(system)
+        kind = SugenoOutput if system.kind == "sugeno" else MamdaniOutput
+        self.consequents = [kind(system, output) for output in range(len(system.outputs))]
+        self._middles = [variable.middle for variable in system.outputs]
+        self._ranges = np.array([variable.range for variable in system.inputs]).T
+        self._term_starts = np.cumsum([len(variable.mfs) for variable in system.inputs])[:-1]
+        widest = max(self.premises.width, *(consequent.width for consequent in self.consequents))
+        self._block = max(_BLOCK_VALUES // widest, min(64, 40 * _BLOCK_VALUES // widest), 1)
+
+    def _blocks(self, rows: Floats) -> Iterator[tuple[slice, Floats]]:
+        for start in range(0, len(rows), self._block):
+            block = slice(start, start + self._block)
+            yield block, np.ascontiguousarray(rows[block].T)
+
+    @np.errstate(all="ignore")
+    def outputs(self, rows: Floats) -> tuple[Floats, Bools | None]:
+        """(rows, outputs), and where no rule fired, or None if one always did."""
+        values = np.empty((len(rows), len(self.consequents)))
+        no_rule = None
+        for block, columns in self._blocks(rows):
+            strengths = self.premises.strengths(columns)
+            for output, consequent in enumerate(self.consequents):
+                values[block, output], evidence = consequent.crisp(strengths, columns)
+                if not np.minimum.reduce(evidence) > _FAINT:
+                    faint = block.start + (evidence <= _FAINT).nonzero()[0]
+                    values[faint, output], silent = self._from_logs(output, rows[faint].T)
+                    if silent.any():
+                        no_rule = np.zeros(values.shape, dtype=bool) if no_rule is None else no_rule
+                        no_rule[faint, output] = silent
+        if not math.isfinite(np.add.reduce(rows, axis=None)):
+            missing = ~np.isfinite(rows).all(axis=1)
+            values[missing] = np.nan
+            if no_rule is not None:
+                no_rule[missing] = False
+                no_rule = no_rule if no_rule.any() else None
+        return values, no_rule
+
+    def _from_logs(self, output: int, columns: Floats) -> tuple[Floats, Bools]:
+        """Outputs of rows whose strengths underflow, and which of them truly fire nothing."""
+        consequent = self.consequents[output]
+        logs = self.premises.log_strengths(columns)
+        logs[~consequent.voters] = -np.inf
+        strongest = logs.max(axis=0)
+        silent = ~(strongest > -np.inf)
+        if consequent.scale_free:
+            logs = logs - strongest + _LIFTED
+        values, evidence = consequent.crisp(np.exp(logs), columns)
+        if consequent.scale_free:
+            silent |= evidence == 0
+        return np.where(silent, self._middles[output], values), silent
+
+    def infer(self, rows: Floats) -> Inference:
+        """The outputs with their marks."""
+        values, no_rule = self.outputs(rows)
+        low, high = self._ranges
+        slack = 1e-9 * (high - low)  # a range saved with 15 digits still holds its own data
+        outside = (rows < low - slack) | (rows > high + slack)
+        return Inference(values, np.zeros(values.shape, dtype=bool) if no_rule is None else no_rule, outside)
+
+    @np.errstate(all="ignore")
+    def _normalised(self, strengths: Floats, columns: Floats) -> Floats:
+        total = strengths.sum(axis=0)
+        shares = strengths / total
+        if (faint := total <= _FAINT).any():
+            logs = self.premises.log_strengths(columns[:, faint])
+            lifted = np.exp(logs - logs.max(axis=0))
+            shares[:, faint] = np.nan_to_num(lifted / lifted.sum(axis=0))
+        return shares
+
+    @np.errstate(all="ignore")
+    def coverage(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Each rule's mean share of the rows, and each row's strongest firing strength."""
+        shares, strongest = np.zeros(len(self.consequents[0].voters)), np.empty(len(rows))
+        for block, columns in self._blocks(rows):
+            strengths = self.premises.strengths(columns)
+            shares += np.nansum(self._normalised(strengths, columns), axis=1)
+            strongest[block] = strengths.max(axis=0)
+        return shares / max(len(rows), 1), strongest
+
+    @np.errstate(all="ignore")
+    def layers(self, rows: Floats) -> Layers:
+        """Every intermediate value. This holds rows x rules at once, so it is meant for a few rows."""
+        columns = np.ascontiguousarray(rows.T)
+        strengths = self.premises.strengths(columns)
+        normalised = self._normalised(strengths, columns)
+        sugeno = [c.rule_outputs(columns) for c in self.consequents if isinstance(c, SugenoOutput)]
+        mamdani = [c.aggregate(strengths) for c in self.consequents if isinstance(c, MamdaniOutput)]
+        rule_outputs = np.array(sugeno).T if sugeno else None
+        weights = normalised if self.consequents[0].scale_free else strengths
+        return Layers(
+            memberships=tuple(np.split(self.premises.memberships(columns).T, self._term_starts, axis=1)),
+            strengths=strengths.T,
+            normalised=normalised.T,
+            rule_outputs=rule_outputs,
+            weighted=None if rule_outputs is None else rule_outputs * weights.T[:, :, None],
+            aggregates=np.array(mamdani).T if mamdani else None,
+            outputs=self.outputs(rows)[0],
+        )

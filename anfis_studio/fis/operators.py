@@ -1,0 +1,64 @@
+"""MATLAB's fuzzy operators. Each folds or reduces along the first axis."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+
+Fold = Callable[[Floats], Floats]
+
+
+def _probor(values: Floats) -> Floats:
+    return reduce(lambda a, b: a + b - a * b, values)
+
+
+AND_METHODS: dict[str, Fold] = {"min": np.minimum.reduce, "prod": np.multiply.reduce}
+OR_METHODS: dict[str, Fold] = {"max": np.maximum.reduce, "probor": _probor}
+IMPLICATIONS: dict[str, np.ufunc] = {"min": np.minimum, "prod": np.multiply}
+AGGREGATIONS: dict[str, Fold] = {"max": np.maximum.reduce, "sum": np.add.reduce, "probor": _probor}
+
+# The same connectives on logarithms. They serve only where values underflow, and there probor is a sum.
+LOG_CONNECTIVES: dict[str, Fold] = {
+    "min": np.minimum.reduce,
+    "prod": np.add.reduce,
+    "max": np.maximum.reduce,
+    "probor": np.logaddexp.reduce,
+}
+
+
+def _centroid(grid: Floats, aggregate: Floats, area: Floats) -> Floats:
+    return grid.dot(aggregate) / area
+
+
+def _bisector(grid: Floats, aggregate: Floats, area: Floats) -> Floats:
+    running = aggregate.cumsum(axis=0)
+    return grid.take((running >= running[-1] / 2).argmax(axis=0))
+
+
+def _maxima(aggregate: Floats) -> Floats:
+    return np.asarray(aggregate == aggregate.max(axis=0), dtype=float)
+
+
+def _mean_of_maxima(grid: Floats, aggregate: Floats, area: Floats) -> Floats:
+    maxima = _maxima(aggregate)
+    return _centroid(grid, maxima, maxima.sum(axis=0))
+
+
+def _smallest_of_maxima(grid: Floats, aggregate: Floats, area: Floats) -> Floats:
+    return grid.take(aggregate.argmax(axis=0))
+
+
+def _largest_of_maxima(grid: Floats, aggregate: Floats, area: Floats) -> Floats:
+    return _smallest_of_maxima(grid[::-1], aggregate[::-1], area)
+
+
+# Each takes the sample points, the aggregate as (points, rows) and its sum per row.
+DEFUZZIFIERS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
+    "centroid": _centroid,
+    "bisector": _bisector,
+    "mom": _mean_of_maxima,
+    "som": _smallest_of_maxima,
+    "lom": _largest_of_maxima,
+}

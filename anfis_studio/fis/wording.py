@@ -1,0 +1,97 @@
+"""A system in words: numbers, equations and rules as people read them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
+
+_RULES_IN_REPR = 12
+
+
+def number(value: float, digits: int | None = 4) -> str:
+    """``value`` to that many significant digits; with None, as many as read back exactly."""
+    if digits is None:
+        return repr(float(value)).removesuffix(".0")
+    if 10**digits <= abs(value) < 1e9:
+        return f"{value:.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 rule', '2,000 rules'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def equation(term: MembershipFunction, names: Sequence[str], digits: int | None = 4, times: str = "·") -> str:
+    """The right-hand side of a Sugeno consequent, such as ``0.5·water - 3``."""
+    *slopes, constant = term.params
+    parts = [(slope, times + name) for slope, name in zip(slopes, names, strict=False) if slope]
+    if constant or not parts:
+        parts.append((constant, ""))
+    text = " ".join(
+        f"{'-' if value < 0 else '+'} {number(abs(value), digits)}{name}" for value, name in parts
+    )
+    return text[2:] if text[0] == "+" else f"-{text[2:]}"
+
+
+def term_text(variable: Variable, index: int) -> str:
+    """The term that a rule's index names, such as ``not high``."""
+    return f"{'not ' if index < 0 else ''}{variable.mfs[abs(index) - 1].name}"
+
+
+def conditions(system: System, rule: Rule) -> str:
+    """A rule's IF part."""
+    parts = [
+        f"{variable.name} is {term_text(variable, index)}"
+        for variable, index in zip(system.inputs, rule.antecedent, strict=True)
+        if index
+    ]
+    return f" {rule.connective} ".join(parts) or ("always" if rule.connective == "and" else "never")
+
+
+def conclusions(system: System, rule: Rule, digits: int | None = 4) -> str:
+    """A rule's THEN part: terms for Mamdani, equations for Sugeno."""
+    names = system.input_names
+    parts = [
+        f"{variable.name} is {term_text(variable, index)}"
+        if system.kind == "mamdani"
+        else f"{variable.name} = {equation(variable.mfs[index - 1], names, digits)}"
+        for variable, index in zip(system.outputs, rule.consequent, strict=True)
+        if index
+    ]
+    return ", ".join(parts) or "nothing"
+
+
+def sentence(system: System, rule: Rule, digits: int | None = 4) -> str:
+    """A whole rule."""
+    opening = (
+        f"If {conditions(system, rule)} then"
+        if any(rule.antecedent)
+        else f"{conditions(system, rule).title()}:"
+    )
+    weight = "" if rule.weight == 1 else f" (weight {number(rule.weight, digits)})"
+    return f"{opening} {conclusions(system, rule, digits)}{weight}"
+
+
+def size(system: System) -> str:
+    """'8 rules, 36 terms'. Sugeno consequents are not terms."""
+    variables = system.inputs + (system.outputs if system.kind == "mamdani" else ())
+    return f"{counted(len(system.rules), 'rule')}, {counted(sum(len(v.mfs) for v in variables), 'term')}"
+
+
+def describe_system(system: System) -> str:
+    """The variables and the first rules."""
+    lines = [f"{system.kind.title()} system '{system.name}': {size(system)}"]
+    for role, variables in (("input", system.inputs), ("output", system.outputs)):
+        for variable in variables:
+            named = role == "input" or system.kind == "mamdani"
+            terms = f": {', '.join(term.name for term in variable.mfs)}" if named and variable.mfs else ""
+            lines.append(f"  {role} {variable.name} [{', '.join(map(number, variable.range))}]{terms}")
+    shown = system.rules[:_RULES_IN_REPR]
+    lines += [f"  {index}. {sentence(system, rule)}" for index, rule in enumerate(shown, 1)]
+    if len(system.rules) > len(shown):
+        lines.append(f"  ... and {len(system.rules) - len(shown):,} more")
+    return "\n".join(lines)
