@@ -1,0 +1,32 @@
+"""Rows of inputs on which an export is compared with the system it came from."""
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.system import System, Variable
+
+
+def ranges(variables: tuple[Variable, ...]) -> Floats:
+    """(2, variables): the lower ends, then the upper ends."""
+    return np.array([variable.range for variable in variables]).T
+
+
+def probe_rows(system: System, count: int, beyond: float = 0.0) -> Floats:
+    """Seeded rows spread over the input ranges, widened on each side by ``beyond`` times their span."""
+    low, high = ranges(system.inputs)
+    shares = np.random.default_rng(0).uniform(-beyond, 1 + beyond, (count, len(low)))
+    return low + shares * (high - low)
+
+
+def output_spans(system: System) -> Floats:
+    """The width of each output's range, or 1 where it has none: the yardstick for errors."""
+    low, high = ranges(system.outputs)
+    return np.where(high > low, high - low, 1.0)
+
+
+def reference_outputs(system: System, rows: Floats, saturate: bool) -> Floats:
+    """What an export should give for these rows."""
+    if not saturate:
+        return system.infer(rows).outputs
+    held = np.where(np.isfinite(rows), rows.clip(*ranges(system.inputs)), np.nan)
+    return system.infer(held).outputs.clip(*ranges(system.outputs))

@@ -1,0 +1,74 @@
+"""Names inside rule text: when they need quotes, and which variable or term a stretch of text means."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+from anfis_studio.fis.system import System
+
+_KEYWORDS = frozenset(("if", "is", "not", "and", "or", "then", "always", "never", "nothing"))
+_SIMPLE = re.compile(r"[\w.+%/-]+(?: [\w.+%/-]+)*")
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def quoted(name: str) -> str:
+    """The name in double quotes, on one line."""
+    return json.dumps(name, ensure_ascii=not name.isprintable())
+
+
+class Names:
+    """The names of the inputs, of the outputs, or of one variable's terms. Positions count from 1."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.longest = max(map(len, names), default=0)
+        self._exact = self._unique(names)
+        self._loose = self._unique([_folded(name) for name in names])
+        self._all_loose = set(map(_folded, names))
+
+    @staticmethod
+    def _unique(names: Sequence[str]) -> dict[str, int]:
+        uses = Counter(names)
+        return {name: position for position, name in enumerate(names, 1) if uses[name] == 1}
+
+    def written(self, position: int) -> str:
+        """Text that can only mean this name: bare, quoted, or its position if another shares it."""
+        name = self.names[position - 1]
+        if name not in self._exact:
+            return f"#{position}"
+        plain = _SIMPLE.fullmatch(name) and _KEYWORDS.isdisjoint(re.findall(r"\w+", name.lower()))
+        return name if plain and f"not {_folded(name)}" not in self._all_loose else quoted(name)
+
+    def find(self, text: str) -> int | None:
+        """The position that ``text`` means. Case and spacing matter only where they tell names apart."""
+        if re.fullmatch(r"#[1-9][0-9]{0,8}", text) and int(text[1:]) <= len(self.names):
+            return int(text[1:])
+        if text.startswith('"'):
+            with suppress(ValueError):
+                text = json.loads(text)
+        return self._exact.get(text) or self._loose.get(_folded(text))
+
+    def listed(self) -> str:
+        """The first few names, for a message."""
+        return ", ".join(self.names[:8]) + (", ..." if len(self.names) > 8 else "") or "none"
+
+
+class Vocabulary:
+    """Every name that a system's rules can use."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.variables = system.inputs + system.outputs
+        self.inputs, self.outputs = Names(system.input_names), Names(system.output_names)
+        self.terms = [Names([term.name for term in variable.mfs]) for variable in self.variables]
+
+    def no_such_term(self, column: int, text: str) -> str:
+        """The message for a term that a variable lacks."""
+        name, terms = self.variables[column].name, self.terms[column].listed()
+        wanted = f"'{name}' has no term '{text[:40]}'" if text else f"A term of '{name}' is missing here"
+        return f"{wanted}. Its terms are: {terms}."
