@@ -1,6 +1,6 @@
 """One door to every export."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Any
 from anfis_studio.errors import AnfisError
 from anfis_studio.files import PathLike, replacing
 from anfis_studio.fis.system import System
-from anfis_studio.formats import latex, report, rule_table
+from anfis_studio.formats import fcl, fuzzylite, latex, lookup, report, rule_table, workbook
 from anfis_studio.formats.catalogue import FORMATS, Export, ExportOptions, format_for, format_named
+from anfis_studio.formats.codegen import source
 from anfis_studio.formats.fis_file import fis_text, writing_notes
 
 __all__ = ["Export", "render", "save"]
@@ -18,16 +19,25 @@ __all__ = ["Export", "render", "save"]
 _DEFAULTS = ExportOptions()
 
 
-def _text(text: str, *notes: str) -> Export:
-    return Export(text, text.removeprefix("\ufeff"), notes)
+def _text(text: str, notes: Sequence[str] = ()) -> Export:
+    return Export(text, text.removeprefix("\ufeff"), tuple(notes))
 
 
 _RENDERERS: dict[str, Callable[[System, str, ExportOptions], Export]] = {
-    "fis": lambda system, *_: _text(fis_text(system), *writing_notes(system)),
+    "fis": lambda system, *_: _text(fis_text(system), writing_notes(system)),
     "txt": lambda system, *_: _text(report.plain_text(system)),
     "md": lambda system, *_: _text(report.markdown(system)),
     "csv": lambda system, *_: _text(rule_table.rule_tables(system)),
     "tex": lambda system, *_: latex.latex(system),
+    "xlsx": lambda system, _, options: workbook.workbook(system, options.saturate),
+    "c": source.c_code,
+    "py": source.python_code,
+    "m": source.matlab_code,
+    "st": source.structured_text,
+    "fll": lambda system, _, options: _text(*fuzzylite.fll_text(system, options.saturate)),
+    "fcl": lambda system, *_: _text(*fcl.fcl_text(system)),
+    "lookup-csv": lambda system, _, options: _text(*lookup.lookup_csv(system, options)),
+    "lookup-c": lookup.lookup_c,
 }
 
 

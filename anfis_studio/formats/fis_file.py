@@ -11,7 +11,7 @@ from anfis_studio.fis.system import System, Variable
 from anfis_studio.fis.wording import number
 from anfis_studio.formats.fis_reader import OPERATOR_KEYS, FisReader
 from anfis_studio.formats.indexed_rules import indexed_line
-from anfis_studio.formats.portable import portable, remark_lines, restored
+from anfis_studio.formats.portable import portable, remark_lines, renaming_notes, restored
 
 MAX_BYTES = 50_000_000
 
@@ -66,10 +66,7 @@ def reading_notes(system: System) -> list[str]:
 
 def writing_notes(system: System) -> list[str]:
     """What other programs will not see, or may not take, in this system's .fis file."""
-    safe, notes = portable(system), []
-    pairs = zip(system.input_names + system.output_names, safe.input_names + safe.output_names, strict=True)
-    if changed := [f"'{old}' as {new}" for old, new in pairs if old != new]:
-        notes.append(f"Other programs will see {', '.join(changed)}. This one restores the names.")
+    notes = renaming_notes(system, portable(system))
     if system.kind == "mamdani" and system.sample_points != System.sample_points:
         notes.append(f"In MATLAB, pass evalfisOptions('NumSamplePoints', {system.sample_points}) to evalfis.")
     if any(not any(rule.antecedent) or not any(rule.consequent) for rule in system.rules):

@@ -1,12 +1,13 @@
 """A system under names that MATLAB, Octave and fuzzylite all take, and the comments that undo the change."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from anfis_studio.fis.names import RULE_WORDS, safe_names
+from anfis_studio.fis.names import RULE_WORDS, distinct, safe_names
 from anfis_studio.fis.system import MAX_SAMPLE_POINTS, System, Variable
 from anfis_studio.formats.indexed_rules import indexed_line
 
@@ -15,7 +16,7 @@ _MARK = "% ANFIS Studio: "
 # fuzzylite reads these as its own functions wherever a rule mentions them.
 _FUNCTIONS = """abs acos acosh asin asinh atan atan2 atanh ceil cos cosh eq exp fabs floor fmod ge gt le
 log log10 log1p lt max min neq pow round sin sinh sqrt tan tanh"""
-FUZZYLITE_FUNCTIONS = frozenset(_FUNCTIONS.split())
+_FUZZYLITE_FUNCTIONS = frozenset(_FUNCTIONS.split())
 
 Remark = dict[str, Any]
 
@@ -32,27 +33,38 @@ def renamed(variable: Variable, name: str, term_names: Iterable[str]) -> Variabl
     return Variable(name, variable.range, tuple(t if t.name == n else replace(t, name=n) for t, n in terms))
 
 
-def _names(names: list[str], reserved: Collection[str]) -> list[str]:
-    # Only the lower-case spelling is a function, so a term called Max keeps its name.
-    return safe_names(names, {*reserved, *FUZZYLITE_FUNCTIONS.intersection(map(_bare, names))})
+def plc_names(names: Sequence[str], reserved: Collection[str] = ()) -> list[str]:
+    """Identifiers for IEC 61131, which ignores case and forbids doubled and trailing underscores."""
+    safe = [re.sub("_+", "_", name).rstrip("_") for name in safe_names(names, reserved)]
+    safe = safe_names(safe, reserved)  # trimming may have made a keyword, or a repeat
+    lower = distinct(name.lower() for name in safe)
+    return [name + unique[len(name) :] for name, unique in zip(safe, lower, strict=True)]
 
 
-def _bare(name: str) -> str:
-    return safe_names([name])[0]
-
-
-def portable(system: System, reserved: Collection[str] = RULE_WORDS) -> System:
+def portable(
+    system: System,
+    reserved: Collection[str] = RULE_WORDS,
+    namer: Callable[[Sequence[str], Collection[str]], list[str]] = safe_names,
+) -> System:
     """The same system with every name a distinct ASCII identifier."""
+
+    def safe(names: Sequence[str]) -> list[str]:
+        # Only the lower-case spelling is a function, so a term called Max keeps its name.
+        functions = _FUZZYLITE_FUNCTIONS.intersection(namer(names, reserved))
+        return namer(names, {*reserved, *functions})
+
     variables = system.inputs + system.outputs
-    names = _names([variable.name for variable in variables], reserved)
-    return with_variables(
-        system,
-        (
-            renamed(variable, name, _names([term.name for term in variable.mfs], reserved))
-            for variable, name in zip(variables, names, strict=True)
-        ),
-        name=safe_names([system.name], reserved)[0],
-    )
+    pairs = zip(variables, safe([variable.name for variable in variables]), strict=True)
+    named = (renamed(variable, name, safe([term.name for term in variable.mfs])) for variable, name in pairs)
+    return with_variables(system, named, name=namer([system.name], reserved)[0])
+
+
+def renaming_notes(system: System, safe: System) -> list[str]:
+    """Which variables go by another name in ``safe``."""
+    pairs = zip(system.input_names + system.output_names, safe.input_names + safe.output_names, strict=True)
+    changed = [f"'{old}' as {new}" for old, new in pairs if old != new]
+    listed = ", ".join(changed[:6]) + (" and so on" if len(changed) > 6 else "")
+    return [f"Other programs will see {listed}."] if changed else []
 
 
 def _remarks(system: System, safe: System) -> Iterator[Remark]:

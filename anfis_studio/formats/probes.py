@@ -22,11 +22,3 @@ def output_spans(system: System) -> Floats:
     """The width of each output's range, or 1 where it has none: the yardstick for errors."""
     low, high = ranges(system.outputs)
     return np.where(high > low, high - low, 1.0)
-
-
-def reference_outputs(system: System, rows: Floats, saturate: bool) -> Floats:
-    """What an export should give for these rows."""
-    if not saturate:
-        return system.infer(rows).outputs
-    held = np.where(np.isfinite(rows), rows.clip(*ranges(system.inputs)), np.nan)
-    return system.infer(held).outputs.clip(*ranges(system.outputs))

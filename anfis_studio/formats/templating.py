@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from anfis_studio.files import resource
+from anfis_studio.fis.wording import number
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -21,7 +22,7 @@ def _environment() -> Environment:
     import jinja2
 
     # Braces, Jinja's usual marks, are everywhere in C and LaTeX.
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         *("<%", "%>", "<<", ">>", "<#", "#>"),
         loader=jinja2.FunctionLoader(template_text),
         undefined=jinja2.StrictUndefined,
@@ -29,6 +30,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters |= {"literal": repr, "exact": partial(number, digits=None)}
+    return environment
 
 
 def fill(template: str, /, **values: Any) -> str:

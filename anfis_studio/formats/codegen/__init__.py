@@ -1,0 +1,1 @@
+"""Generated code. The algorithm is one template, printed in each language."""

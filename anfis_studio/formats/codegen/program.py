@@ -1,0 +1,121 @@
+"""The algorithm that the languages share, as a syntax tree. It is parsed and printed, never run.
+
+The templates write it in a small subset of Python: functions, assignments, ``if``, ``return``, and ``for``
+over ``range(count)`` or the inclusive ``span(first, last)``. A string on its own is a comment. Values are
+real unless annotated ``int``; ``Array[n]`` is a local array, ``In[n]`` an array that is read, and ``Out[n]``
+or ``Out`` a result that is written in place. Names in capitals are tables.
+"""
+
+import ast
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+ENTRY = "evaluate"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Constant numbers in one or two dimensions, with a comment, and perhaps a label for each row."""
+
+    values: NDArray[Any]
+    about: str
+    labels: tuple[str, ...] = ()
+
+    @property
+    def whole(self) -> bool:
+        """Whether it holds integers."""
+        return self.values.dtype.kind != "f"
+
+
+@dataclass(frozen=True)
+class Name:
+    """A parameter or a local variable."""
+
+    name: str
+    whole: bool = False
+    shape: tuple[int, ...] = ()
+    written: bool = False  # a parameter that carries a result out
+
+
+def _declared(name: str, annotation: ast.expr | None) -> Name:
+    kind, _, size = ("" if annotation is None else ast.unparse(annotation)).rstrip("]").partition("[")
+    return Name(name, kind == "int", (int(size),) if size else (), kind == "Out")
+
+
+def mentioned(nodes: Iterable[ast.AST]) -> list[str]:
+    """Every name under these nodes, once each."""
+    return list(dict.fromkeys(n.id for node in nodes for n in ast.walk(node) if isinstance(n, ast.Name)))
+
+
+def comment_in(statement: ast.stmt) -> str | None:
+    """The text of a statement that is a comment."""
+    match statement:
+        case ast.Expr(value=ast.Constant(value=str() as text)):
+            return text
+    return None
+
+
+class Function:
+    """One function, without the parameters that its body never uses."""
+
+    def __init__(self, node: ast.FunctionDef) -> None:
+        self.name, self.body = node.name, node.body
+        self.comments: list[str] = []
+        while (text := comment_in(self.body[0])) is not None:
+            self.comments.append(text)
+            self.body = self.body[1:]
+        self._signature = [_declared(argument.arg, argument.annotation) for argument in node.args.args]
+        self.uses = mentioned(self.body)
+        self.parameters = [parameter for parameter in self._signature if parameter.name in self.uses]
+        self.returns = any(isinstance(inner, ast.Return) for inner in ast.walk(node))
+        self.returns_whole = node.returns is not None
+
+    def bound(self, call: ast.Call) -> list[tuple[Name, ast.expr]]:
+        """The parameters with their arguments in this call."""
+        return [pair for pair in zip(self._signature, call.args, strict=True) if pair[0] in self.parameters]
+
+
+class Program:
+    """The functions that ``roots`` lead to, in the order they were written, and the tables that they use."""
+
+    def __init__(self, source: str, tables: Mapping[str, Table], roots: Collection[str] = (ENTRY,)) -> None:
+        nodes = (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
+        self.functions = {node.name: Function(node) for node in nodes}
+        reached = self._reached(roots)
+        self.functions = {name: function for name, function in self.functions.items() if name in reached}
+        self.tables = {name: table for name, table in tables.items() if name in reached}
+
+    def _reached(self, roots: Iterable[str]) -> set[str]:
+        reached, waiting = set[str](), list(roots)
+        while waiting:
+            name = waiting.pop()
+            if name not in reached and name in self.functions:
+                waiting += self.functions[name].uses
+            reached.add(name)
+        return reached
+
+    def tables_of(self, function: Function) -> list[Name]:
+        """The tables that a function needs, for languages that have to pass them to it."""
+        reached = self._reached([function.name])
+        return [Name(name, t.whole, t.values.shape) for name, t in self.tables.items() if name in reached]
+
+    def locals_of(self, function: Function) -> tuple[list[Name], list[str]]:
+        """A function's variables, and its loop counters."""
+        found: dict[str, Name] = {}
+        counters: list[str] = []
+        for node in (inner for statement in function.body for inner in ast.walk(statement)):
+            match node:
+                case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation):
+                    found[name] = _declared(name, annotation)
+                case ast.Assign(targets=[ast.Name(id=name)]):
+                    found.setdefault(name, Name(name))
+                case ast.For(target=ast.Name(id=name)):
+                    counters.append(name)
+                case ast.Call(func=ast.Name(id=callee)) if callee in self.functions:
+                    results = (value for name, value in self.functions[callee].bound(node) if name.written)
+                    found |= {name: Name(name) for name in mentioned(results) if name not in found}
+        taken = {parameter.name for parameter in function.parameters}
+        return [local for name, local in found.items() if name not in taken], list(dict.fromkeys(counters))

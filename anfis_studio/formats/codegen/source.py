@@ -1,0 +1,169 @@
+"""Putting a source file together: the heading, the tables, the functions, and a self-test beside it."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.names import safe_names
+from anfis_studio.fis.system import System
+from anfis_studio.fis.wording import number, size
+from anfis_studio.formats.catalogue import Export, ExportOptions
+from anfis_studio.formats.codegen.languages import (
+    CPrinter,
+    MatlabPrinter,
+    NumpyPrinter,
+    StructuredTextPrinter,
+)
+from anfis_studio.formats.codegen.layout import Layout
+from anfis_studio.formats.codegen.precision import float_notes, limits
+from anfis_studio.formats.codegen.printing import Printer
+from anfis_studio.formats.codegen.program import Program, Table, mentioned
+from anfis_studio.formats.codegen.vectors import Flag, Reference, choose_vectors, engine_reference
+from anfis_studio.formats.portable import plc_names
+from anfis_studio.formats.templating import fill, one_line
+
+MEANINGS = {
+    Flag.NO_RULE.name: "no rule fired for an output, which is then only the middle of its range",
+    Flag.BAD_INPUT.name: "an input is NaN or infinite, and every output is NaN",
+}
+
+# MATLAB's keywords, and the functions that the generated file calls.
+_MATLAB_WORDS = """break case catch classdef continue else elseif end for function global if otherwise parfor
+persistent return spmd switch try while abs assert double exp expm1 isempty isvector log log1p max min numel
+power reshape size zeros"""
+
+
+class SourceFile:
+    """One export in one language. ``stem`` is the file's name without its extension."""
+
+    def __init__(self, system: System, language: type[Printer], stem: str, options: ExportOptions) -> None:
+        self.system, self.language, self.stem, self.options = system, language, stem, options
+        self.single = options.precision == "float"
+        self.name = plc_names([stem])[0] if language is StructuredTextPrinter else safe_names([stem], ())[0]
+        pins = plc_names(
+            [f"in {name}" for name in system.input_names] + [f"out {n}" for n in system.output_names]
+        )
+        self.values: dict[str, Any] = {
+            **limits(self.single),
+            "system": system,
+            "language": language.language,
+            "base": language.base,
+            "stem": stem,
+            "inputs": len(system.inputs),
+            "outputs": len(system.outputs),
+            "input_pins": pins[: len(system.inputs)],
+            "output_pins": pins[len(system.inputs) :],
+            "saturate": options.saturate,
+            "flags": {flag.name: flag.value for flag in Flag},
+            "meanings": MEANINGS,
+        }
+
+    def _about(self, remarks: Sequence[str]) -> list[str]:
+        system = self.system
+        lines = [
+            f"{system.name}: a {system.kind.title()} fuzzy system with {size(system)}, from ANFIS Studio.",
+            "",
+        ]
+        for role, variables in (("Input", system.inputs), ("Output", system.outputs)):
+            for place, variable in enumerate(variables, self.language.base):
+                low, high = (number(end, 10) for end in variable.range)
+                lines.append(f"{role} {place}: {variable.name}, from {low} to {high}")
+        held = ["Inputs and outputs are held within these ranges."] * self.options.saturate
+        return [*lines, *held, *remarks]
+
+    def export(
+        self,
+        program: Program,
+        tables: Mapping[str, Table],
+        reference: Reference,
+        notes: Sequence[str] = (),
+        remarks: Sequence[str] = (),
+    ) -> Export:
+        """The file for a program, with ``remarks`` in its heading. A self-test expects what ``reference`` gives."""
+        printer = self.language(program, self.single, self.name)
+        values = self.values | {"name": self.name, "real": printer.real_type}
+        text = fill(
+            f"code.{printer.suffix}",
+            about=[printer.harmless(line) for line in self._about(remarks)],
+            declarations=printer.declarations(tables),
+            functions=printer.functions(),
+            passed=list(tables),
+            **values,
+        )
+        companions = {}
+        if self.options.self_test:
+            vectors = choose_vectors(self.system, reference, self.single)
+            declarations = printer.declarations(vectors.tables())
+            test = fill(
+                f"self_test.{printer.suffix}", declarations=declarations, rows=len(vectors.flags), **values
+            )
+            companions = {
+                f"{self.stem}_vectors.csv": vectors.csv(self.system),
+                f"{self.stem}_test.{printer.suffix}": test,
+            }
+        return Export(text, text, tuple(notes), companions)
+
+
+def require_rules(system: System) -> None:
+    """Refuse a system that computes nothing."""
+    if not system.rules:
+        raise AnfisError(
+            f"'{system.name}' has no rules yet, so there is nothing to compute. Add rules first."
+        )
+
+
+def _scalar_code(system: System, language: type[Printer], stem: str, options: ExportOptions) -> Export:
+    require_rules(system)
+    file = SourceFile(system, language, stem, options)
+    layout = Layout(system, file.single, language.base)
+    program = Program(fill("inference", **file.values, **layout.values()), layout.tables)
+    notes = float_notes(system) if file.single else []
+    if language is MatlabPrinter and (
+        file.name in {*_MATLAB_WORDS.split(), *program.functions} or file.name != stem
+    ):
+        file.name = safe_names([stem], {stem.lower()} if file.name == stem else ())[0]
+        notes.append(
+            f"MATLAB calls a function by its file's name, and cannot use '{stem}'. Name it {file.name}.m."
+        )
+    return file.export(program, program.tables, engine_reference(system, options.saturate), notes)
+
+
+def c_code(system: System, stem: str, options: ExportOptions) -> Export:
+    """C99 that defines ``int <stem>_evaluate(inputs, outputs)``."""
+    return _scalar_code(system, CPrinter, stem, options)
+
+
+def matlab_code(system: System, stem: str, options: ExportOptions) -> Export:
+    """A MATLAB function ``[y, flags] = <stem>(x)``."""
+    return _scalar_code(system, MatlabPrinter, stem, options)
+
+
+def structured_text(system: System, stem: str, options: ExportOptions) -> Export:
+    """A function block ``FB_<stem>`` with a pin for each variable."""
+    return _scalar_code(system, StructuredTextPrinter, stem, options)
+
+
+def python_code(system: System, stem: str, options: ExportOptions) -> Export:
+    """A module that defines ``evaluate(x)``, on whole arrays."""
+    require_rules(system)
+    file, layout = SourceFile(system, NumpyPrinter, stem, options), Layout(system, False, 0)
+    values = layout.values()
+    calls = [slot.value for slot in layout.slots] + [
+        slot.log for slot in layout.slots if values["underflows"]
+    ]
+    roots = mentioned(map(ast.parse, calls))
+    if "probor" in (system.aggregation, *values["connectives"].values()):
+        roots += [
+            "probor",
+            *["log_probor"] * (values["underflows"] and "probor" in values["connectives"].values()),
+        ]
+    widest = max(len(system.rules), len(layout.slots), system.sample_points * values["mamdani"])
+    values["slots"] = [replace(slot, label=one_line(slot.label)) for slot in layout.slots]
+    file.values |= values | {"block": max(200_000 // widest, 16)}
+    tables = {
+        name: table for name, table in layout.tables.items() if options.saturate or "RANGES" not in name
+    }
+    program = Program(fill("shapes", **file.values), {}, roots)
+    return file.export(program, tables, engine_reference(system, options.saturate))

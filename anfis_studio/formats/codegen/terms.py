@@ -1,0 +1,102 @@
+"""Each membership function as a call of one of the functions in the shapes template."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.shapes import SHAPES, Corners
+from anfis_studio.fis.system import MembershipFunction
+from anfis_studio.formats.codegen.precision import to_float
+
+# By whether the edges are curved, and which of them there are.
+_CORNER_FUNCTIONS = {
+    (False, (1,)): "linsmf",
+    (False, (-1,)): "linzmf",
+    (False, (1, -1)): "trapmf",
+    (True, (1,)): "smf",
+    (True, (-1,)): "zmf",
+    (True, (1, -1)): "pimf",
+}
+
+
+@dataclass(frozen=True)
+class Edge:
+    """One side of a corner shape. It is vertical if its foot and its shoulder coincide."""
+
+    foot: float
+    shoulder: float
+    sign: int  # 1 if it rises
+    closed: bool = True  # a vertical edge is 1 on the edge itself
+
+
+def edges(term: MembershipFunction) -> list[Edge]:
+    """The edges of a corner shape as the engine sees them, without those at infinity."""
+    shape, params = SHAPES[term.shape], term.params
+    assert isinstance(shape, Corners)
+    found = []
+    for (foot, shoulder, sign), (start, run) in zip(shape.edges, shape.ramps(*params), strict=True):
+        if math.isinf(params[foot]):
+            continue
+        if sign * (params[shoulder] - params[foot]) > 0:
+            found.append(Edge(params[foot], params[shoulder], sign))
+        else:
+            closed = bool(start != params[foot])
+            step = float(start + run if closed else start)
+            found.append(Edge(step, step, sign, closed))
+    return found
+
+
+@dataclass(frozen=True)
+class TermCall:
+    """A function and its parameters. With no function, the membership is always 1."""
+
+    function: str
+    params: tuple[float, ...]
+    has_log: bool = False  # the template has a logarithmic form, which cannot underflow
+
+    def _applied(self, function: str, x: str, params: Sequence[str] | None) -> str:
+        return (
+            f"{function}({', '.join([x, *(params or map(repr, self.params))])})" if self.function else "1.0"
+        )
+
+    def value(self, x: str) -> str:
+        """The membership at the expression ``x``."""
+        return self._applied(self.function, x, None)
+
+    def log(self, x: str, params: Sequence[str] | None = None) -> str:
+        """Its logarithm. ``params`` are expressions to use in place of the numbers."""
+        if self.has_log:
+            return self._applied(f"log_{self.function}", x, params)
+        return f"log_of({self._applied(self.function, x, params)})"
+
+
+def _corner_call(term: MembershipFunction, smooth: bool, single: bool, origin: float) -> TermCall:
+    sides = edges(term)
+    corners = []
+    for edge in sides:
+        # A vertical edge is rounded as the input is, so that an input on the edge stays on it.
+        pair = (
+            [float(to_float(edge.foot))] * 2
+            if single and edge.foot == edge.shoulder
+            else [edge.foot, edge.shoulder]
+        )
+        corners += [corner - origin for corner in pair[:: edge.sign]]
+    function = _CORNER_FUNCTIONS.get((smooth, tuple(edge.sign for edge in sides)), "")
+    if sides and not sides[0].closed:
+        return TermCall("below", (corners[0],))
+    if function == "trapmf" and corners[1] == corners[2]:
+        return TermCall("trimf", (corners[0], corners[1], corners[3]))
+    return TermCall(function, tuple(corners))
+
+
+def term_call(term: MembershipFunction, single: bool = False, origin: float = 0.0) -> TermCall:
+    """The call that gives this term's membership for an input measured from ``origin``."""
+    shape = SHAPES[term.shape]
+    if isinstance(shape, Corners):
+        call = _corner_call(term, shape.smooth, single, origin)
+    else:
+        call = TermCall(term.shape, shape.rescaled(term.params, 1.0, -origin), has_log=True)
+        if single and shape.fault(tuple(p * (abs(p) > 1e-37) for p in call.params)):
+            raise AnfisError(f"'{term.name}' is too narrow for float. Export as double.")
+    return call

@@ -1,0 +1,79 @@
+"""Test vectors: inputs with the answers that exported code must give on its target."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.fis.system import System
+from anfis_studio.formats.codegen.precision import FLOAT_TOLERANCE, to_float
+from anfis_studio.formats.codegen.program import Table
+from anfis_studio.formats.probes import output_spans, probe_rows, ranges
+from anfis_studio.formats.rule_table import csv_text
+
+_COUNT = 32  # few enough for a small board's memory
+_DOUBLE_TOLERANCE = 1e-9
+
+Reference = Callable[[Floats], tuple[Floats, Indices]]  # outputs and flags for rows of inputs
+
+
+class Flag(IntEnum):
+    """What generated code can report about a row."""
+
+    NO_RULE = 1
+    BAD_INPUT = 2
+    OUT_OF_RANGE = 4
+
+
+def engine_reference(system: System, saturate: bool) -> Reference:
+    """What code generated from the system itself should give for finite inputs."""
+
+    def reference(rows: Floats) -> tuple[Floats, Indices]:
+        inference = system.infer(rows.clip(*ranges(system.inputs)) if saturate else rows)
+        outputs = inference.outputs.clip(*ranges(system.outputs)) if saturate else inference.outputs
+        return outputs, np.where(inference.no_rule.any(axis=1), Flag.NO_RULE.value, 0)
+
+    return reference
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """Rows of inputs, their outputs and flags, and how far each output may be off."""
+
+    inputs: Floats
+    outputs: Floats
+    flags: Indices
+    tolerances: Floats
+
+    def tables(self) -> dict[str, Table]:
+        """The vectors for a self-test template."""
+        return {
+            "TEST_INPUTS": Table(self.inputs, "The inputs, a row for each test vector."),
+            "TEST_OUTPUTS": Table(self.outputs, "The outputs that they must give."),
+            "TEST_FLAGS": Table(self.flags, "The flags that they must give."),
+            "TOLERANCES": Table(self.tolerances, "How far each output may be off."),
+        }
+
+    def csv(self, system: System) -> str:
+        """The vectors for any other test rig."""
+        rows = np.column_stack([self.inputs, self.outputs, self.flags]).tolist()
+        return csv_text([[*system.input_names, *system.output_names, "flags"], *rows])
+
+
+def choose_vectors(system: System, reference: Reference, single: bool) -> Vectors:
+    """Rows inside the ranges and a little beyond, away from jumps, where either side would be right."""
+    rows = probe_rows(system, 4 * _COUNT)
+    rows[::4] = probe_rows(system, _COUNT, beyond=0.25)
+    rows = to_float(rows) if single else rows
+    outputs, flags = reference(rows)
+    sizes = np.maximum(output_spans(system), np.ptp(outputs, axis=0))
+    rounding = 8 * np.finfo(np.float32 if single else float).eps * np.abs(outputs).max(axis=0)
+    tolerances = sizes * (FLOAT_TOLERANCE if single else _DOUBLE_TOLERANCE) + rounding
+    nudge = np.ptp(ranges(system.inputs), axis=0) * (1e-6 if single else 1e-13)
+    jumpy = np.zeros(len(rows), dtype=bool)
+    for nearby, nearby_flags in (reference(rows - nudge), reference(rows + nudge)):
+        jumpy |= (np.abs(nearby - outputs) > tolerances).any(axis=1) | (nearby_flags != flags)
+    kept = np.argsort(jumpy, kind="stable")[:_COUNT]
+    return Vectors(rows[kept], outputs[kept], flags[kept], tolerances)

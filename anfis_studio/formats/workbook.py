@@ -1,0 +1,275 @@
+"""An Excel workbook whose formulas compute a Sugeno system from its input cells.
+
+It works with logarithms of memberships, which do not underflow far from the terms. Every formula also
+carries its current value, which is all that a preview or Excel's Protected View shows.
+"""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from anfis_studio.data.writing import EXCEL_COLUMNS
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.consequents import consequent_coefficients
+from anfis_studio.fis.shapes import SHAPES
+from anfis_studio.fis.system import Rule, System
+from anfis_studio.fis.wording import conditions, size, term_text
+from anfis_studio.formats.catalogue import Export
+from anfis_studio.formats.codegen.formulas import formula
+from anfis_studio.formats.codegen.precision import limits
+from anfis_studio.formats.codegen.source import require_rules
+from anfis_studio.formats.codegen.terms import term_call
+from anfis_studio.formats.probes import ranges
+from anfis_studio.formats.report import plain_text
+from anfis_studio.formats.templating import one_line
+
+_NEVER = limits(single=False)["never"]
+_LONGEST_FORMULA = 8192  # characters, in Excel
+_FIRST_INPUT = 5  # the row, on the sheet Model
+_FIRST_RULE = 3
+_FIRST_LINE = 7  # the column, from 0, on the sheet Rules
+_STYLES = {
+    "title": {"bold": True, "font_size": 14},
+    "header": {"bold": True, "bottom": 1, "text_wrap": True, "valign": "bottom"},
+    "input": {"bg_color": "#FFF6D5", "border": 1, "border_color": "#C8B560"},
+    "output": {"bold": True, "bg_color": "#E3F0FF"},
+    "warning": {"font_color": "#B3261E"},
+    "working": {"font_color": "#707070"},
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A value, and perhaps the formula that keeps it up to date."""
+
+    value: str | float
+    formula: str = ""
+    style: str = ""
+
+
+Row = Sequence[Cell | str | float]
+
+
+def _header(*titles: str) -> list[Cell]:
+    return [Cell(title, style="header") for title in titles]
+
+
+def _letters(column: int) -> str:
+    from xlsxwriter.utility import xl_col_to_name
+
+    return str(xl_col_to_name(column))
+
+
+class _Sheets:
+    """The rows of the three sheets, with the inputs at the middle of their ranges."""
+
+    def __init__(self, system: System, saturate: bool) -> None:
+        self._system, self._saturate = system, saturate
+        self._x = np.array([variable.middle for variable in system.inputs])
+        self._layers = system.layers(self._x[None])
+        used = {(c, i) for rule in system.rules for c, i in enumerate(rule.antecedent) if i}
+        used |= {(c, i + 1) for c, variable in enumerate(system.inputs) for i in range(len(variable.mfs))}
+        order = sorted(used, key=lambda key: (key[0], abs(key[1]), key[1] < 0))
+        self._term_rows = {key: row for row, key in enumerate(order, 2)}
+        self._logs = {key: self._log_membership(*key) for key in order}
+        self._last_rule = _FIRST_RULE + len(system.rules) - 1
+
+    def _log_membership(self, column: int, index: int) -> float:
+        term = self._system.inputs[column].mfs[abs(index) - 1]
+        curve = SHAPES[term.shape].log_value if index > 0 else SHAPES[term.shape].log_complement
+        return max(float(curve(self._x[column : column + 1], *term.params)[0]), _NEVER)
+
+    def _input(self, column: int) -> Cell:
+        value, low, high = (f"Model!${letter}${_FIRST_INPUT + column}" for letter in "BCD")
+        used = f"MEDIAN({low},{value},{high})" if self._saturate else value
+        return Cell(self._x[column], f"IF(ISNUMBER({value}),{used},NA())", "working")
+
+    def _down_rules(self, column: int) -> str:
+        return f"Rules!${_letters(column)}${_FIRST_RULE}:${_letters(column)}${self._last_rule}"
+
+    def _line_start(self, output: int) -> int:
+        return _FIRST_LINE + output * (len(self._x) + 2)
+
+    def _output(self, column: int, row: int) -> Row:
+        system, variable = self._system, self._system.outputs[column]
+        total = f"SUMPRODUCT({self._down_rules(6)},{self._down_rules(self._line_start(column) + len(self._x) + 1)})"
+        total += f"/SUM({self._down_rules(6)})" if system.defuzzification == "wtaver" else "*EXP(Rules!$F$1)"
+        silent = f"SUM({self._down_rules(6)})=0"
+        result = f"IF({silent},AVERAGE(C{row}:D{row}),{total})"
+        inference = system.infer(self._x[None])
+        value = (inference.outputs.clip(*ranges(system.outputs)) if self._saturate else inference.outputs)[
+            0, column
+        ]
+        warning = "No rule fired: this is only the middle of the range"
+        inputs = f"B{_FIRST_INPUT}:B{_FIRST_INPUT + len(self._x) - 1}"
+        result = f"MEDIAN(C{row},{result},D{row})" if self._saturate else result
+        return [
+            variable.name,
+            Cell(value, f"IF(COUNT({inputs})<{len(self._x)},NA(),{result})", "output"),
+            *variable.range,
+            Cell(
+                warning * bool(inference.no_rule[0, column]),
+                f'IFERROR(IF({silent},"{warning}",""),"")',
+                "warning",
+            ),
+        ]
+
+    def model(self) -> list[Row]:
+        system = self._system
+        rows: list[Row] = [
+            [Cell(system.name, style="title")],
+            [f"A Sugeno fuzzy system with {size(system)}. Type into the yellow cells."],
+            [],
+            _header("Input", "Value", "From", "To"),
+        ]
+        outside = "Held within its range" if self._saturate else "Outside its range"
+        for row, variable in enumerate(system.inputs, _FIRST_INPUT):
+            check = f'IF(ISNUMBER(B{row}),IF(OR(B{row}<C{row},B{row}>D{row}),"{outside}",""),"Type a number")'
+            rows.append(
+                [
+                    variable.name,
+                    Cell(variable.middle, style="input"),
+                    *variable.range,
+                    Cell("", check, "warning"),
+                ]
+            )
+        rows += [[], _header("Output", "Value", "From", "To")]
+        return rows + [self._output(column, len(rows) + column + 1) for column in range(len(system.outputs))]
+
+    def _term(self, column: int, index: int) -> Row:
+        variable, row, plain = (
+            self._system.inputs[column],
+            self._term_rows[column, index],
+            self._term_rows[column, abs(index)],
+        )
+        call = term_call(variable.mfs[abs(index) - 1])
+        if index > 0:
+            log = call.log("H", "DEFG"[: len(call.params)])
+        else:  # the complement of a sigmoid is another, which keeps its digits
+            log = call.log("H", ("-D", "E")) if call.function == "sigmf" else "log_not(J)"
+        params = [*call.params, "", "", "", ""][:4] if index > 0 else [""] * 4
+        return [
+            variable.name,
+            term_text(variable, index),
+            call.function if index > 0 else "",
+            *params,
+            self._input(column),
+            Cell(np.exp(self._logs[column, index]), f"EXP(J{row})"),
+            Cell(self._logs[column, index], re.sub(r"\b[D-J]\b", rf"\g<0>{plain}", formula(log)), "working"),
+        ]
+
+    def terms(self) -> list[Row]:
+        header = _header(
+            "Input", "Term", "Shape", "p1", "p2", "p3", "p4", "Value", "Membership", "Its logarithm"
+        )
+        return [header, *(self._term(*key) for key in self._term_rows)]
+
+    def _log_degree(self, rule: Rule) -> str:
+        rows = [self._term_rows[key] for key in enumerate(rule.antecedent) if key[1]]
+        logs = ",".join(f"Terms!J{row}" for row in rows)
+        method = self._system.and_method if rule.connective == "and" else self._system.or_method
+        if len(rows) < 2:
+            return logs or ("0" if rule.connective == "and" else formula(repr(_NEVER)))
+        if method == "prod":
+            return logs.replace(",", "+")
+        if method != "probor":
+            return f"{method.upper()}({logs})"
+        # a + b - ab = a + (1 - a) b, with the largest taken out so that nothing underflows.
+        nested = f"EXP(Terms!J{rows[-1]}-MAX({logs}))"
+        for row in reversed(rows[:-1]):
+            nested = f"EXP(Terms!J{row}-MAX({logs}))+(1-Terms!I{row})*({nested})"
+        return f"MAX({logs})+LN({nested})"
+
+    def rules(self) -> list[Row]:
+        system, count = self._system, len(self._x)
+        with np.errstate(all="ignore"):
+            strengths, shares = self._layers.strengths[0], self._layers.normalised[0]
+            logs = np.where(
+                strengths > 0, np.log(strengths), system.engine.premises.log_strengths(self._x[:, None])[:, 0]
+            )
+        logs = logs.clip(min=_NEVER)
+        lines = [consequent_coefficients(system, output) for output in range(len(system.outputs))]
+        never = formula(repr(_NEVER))
+        top: list[Cell | str | float] = [
+            *[""] * 5,
+            Cell(logs.max(), f"MAX({self._down_rules(5)})", "working"),
+            "",
+        ]
+        header = _header(
+            "Rule", "If", "Weight", "Strength", "Share", "Logarithm of strength", "Beside the strongest"
+        )
+        for name in system.output_names:
+            top += [*map(self._input, range(count)), "", ""]
+            header += _header(
+                *(f"{name} per {source}" for source in system.input_names), f"{name} constant", name
+            )
+        rows: list[Row] = [top, header]
+        for place, rule in enumerate(system.rules):
+            row, relative = _FIRST_RULE + place, np.exp(logs[place] - logs.max()) * (logs[place] > _NEVER)
+            cells: list[Cell | str | float] = [
+                place + 1,
+                conditions(system, rule),
+                rule.weight,
+                Cell(strengths[place], f"EXP(F{row})"),
+                Cell(shares[place], f"IF(G{row}>0,G{row}/$G$1,0)"),
+                Cell(logs[place], f"IF(C{row}>0,{self._log_degree(rule)}+LN(C{row}),{never})", "working"),
+                Cell(relative, f"IF(F{row}>{never},EXP(F{row}-$F$1),0)", "working"),
+            ]
+            for output, line in enumerate(each[place] for each in lines):
+                first, last, constant = (
+                    _letters(self._line_start(output) + n) for n in (0, count - 1, count)
+                )
+                value = f"SUMPRODUCT({first}$1:{last}$1,{first}{row}:{last}{row})+{constant}{row}"
+                cells += [*line, Cell(line[:-1] @ self._x + line[-1], value)]
+            rows.append(cells)
+        top[6] = Cell(
+            np.exp(logs - logs.max())[logs > _NEVER].sum(), f"SUM({self._down_rules(6)})", "working"
+        )
+        return rows
+
+
+def _write(sheet: Any, rows: list[Row], styles: dict[str, Any]) -> None:
+    for row, cells in enumerate(rows):
+        for column, entry in enumerate(cells):
+            cell = entry if isinstance(entry, Cell) else Cell(entry)
+            style = styles.get(cell.style)
+            if len(cell.formula) > _LONGEST_FORMULA or column >= EXCEL_COLUMNS:
+                raise AnfisError(
+                    "This system's rules are too long for Excel's formulas. Export it as Python."
+                )
+            if cell.formula:
+                sheet.write_formula(row, column, cell.formula, style, cell.value)
+            elif not isinstance(cell.value, str):
+                sheet.write_number(row, column, cell.value, style)
+            elif cell.value:
+                sheet.write_string(row, column, one_line(cell.value), style)
+
+
+def workbook(system: System, saturate: bool) -> Export:
+    """The sheets Model, Terms and Rules."""
+    import xlsxwriter
+
+    if system.kind != "sugeno":
+        raise AnfisError(
+            "A workbook computes only Sugeno systems. Convert this one to Sugeno, or export a lookup table."
+        )
+    require_rules(system)
+    sheets, buffer = _Sheets(system, saturate), io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        for title, rows, widths, frozen in (
+            ("Model", sheets.model(), (28, 16, 12, 12, 48), 0),
+            ("Terms", sheets.terms(), (22, 18, *[13] * 8), 1),
+            ("Rules", sheets.rules(), (6, 60, *[13] * 60), 2),
+        ):
+            sheet = book.add_worksheet(title)
+            sheet.freeze_panes(frozen, 0) if frozen else sheet.hide_gridlines(2)
+            for column, width in enumerate(widths):
+                sheet.set_column(column, column, width)
+            _write(sheet, rows, styles)
+    preview = "The sheet Model has the input and output cells. Terms and Rules compute this system:\n\n"
+    return Export(buffer.getvalue(), preview + plain_text(system))
