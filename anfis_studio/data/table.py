@@ -1,15 +1,28 @@
 """A table as it was read: named columns of numbers, text or dates."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from anfis_studio.errors import AnfisError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Kind = Literal["number", "text", "date"]
+
+EXACT_INTEGERS = 2.0**53  # From here on, a float cannot tell neighbouring integers apart.
+
+
+def cell_text(cell: str | float | None) -> str:
+    """A cell as text: numbers in full but without a needless ``.0``, and nothing for a missing value."""
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,7 @@ class Column:
     kind: Kind
     values: NDArray[Any]
     strays: dict[int, str] = field(default_factory=dict)  # words among numbers, by row index; read as missing
+    typed: NDArray[Any] | None = None  # the cells as text, where numbers lose something: 007, long ids, 5%
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
@@ -39,8 +53,27 @@ class Column:
         absent = np.isnan(self.values) if self.kind == "number" else self.values == np.array(None)
         return np.asarray(absent, dtype=bool)
 
+    def text(self, row: int) -> str:
+        """The cell for display: strays as typed, and empty where the value is missing."""
+        if row in self.strays:
+            return self.strays[row]
+        return cell_text(self.values[row] if self.typed is None or self.missing[row] else self.typed[row])
 
-@dataclass(frozen=True, eq=False)
+    def summary(self) -> dict[str, Any]:
+        """Name, kind, the counts of missing cells and of strays among them, and the mean of a numeric column."""
+        present = self.values[~self.missing]
+        # Dividing first keeps the sum of huge values finite.
+        mean = float((present / len(present)).sum()) if self.kind == "number" and len(present) else math.nan
+        return {
+            "name": self.name,
+            "kind": self.kind,
+            "missing": int(self.missing.sum()),
+            "strays": len(self.strays),
+            "mean": mean if math.isfinite(mean) else None,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """Columns of one length with distinct names, and how they were read."""
 
@@ -54,6 +87,19 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
 
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.column(name).values
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
+    def __repr__(self) -> str:
+        shown = [
+            column.name + ("" if column.kind == "number" else f" ({column.kind})") for column in self.columns
+        ]
+        listed = ", ".join(shown if len(shown) <= 12 else [*shown[:10], "...", shown[-1]])
+        return f"<Table {self.name}: {len(self):,} rows, {len(shown):,} columns: {listed}>"
+
     @property
     def names(self) -> tuple[str, ...]:
         """The column names, in order."""
@@ -65,3 +111,21 @@ class Table:
             if column.name == name:
                 return column
         raise AnfisError(f"{self.name} has no column '{name}'. Its columns are: {', '.join(self.names)}.")
+
+    def summary(self) -> dict[str, Any]:
+        """What was read and what was guessed, in values that strict JSON can hold."""
+        return {
+            "name": self.name,
+            "rows": len(self),
+            "columns": [column.summary() for column in self.columns],
+            "has_header": self.has_header,
+            "options": asdict(self.options),
+            "sheets": list(self.sheets),
+            "notices": list(self.notices),
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A copy as a pandas DataFrame. Dates stay as they were typed."""
+        import pandas as pd
+
+        return pd.DataFrame({column.name: column.values for column in self.columns})

@@ -1,0 +1,111 @@
+"""What a single cell holds: nothing, a number in some spelling, a date or a word."""
+
+import math
+import re
+import unicodedata
+from typing import Literal
+
+Cell = str | float  # Text comes trimmed; a float is a number that a workbook or a parser vouches for.
+Row = tuple[int, list[Cell]]  # with its line in the file, counted from 1
+CellKind = Literal["missing", "number", "date", "word"]
+
+MISSING_WORDS = frozenset(
+    spelling
+    for word in (
+        "",
+        "?",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "<na>",
+        "nan",
+        "null",
+        "none",
+    )
+    for spelling in (word, word.upper(), word.title())
+) | {"NaN", "-nan", "NaT", "\\N"}
+COMMENT_MARKS = ("#", "%", "//", "@", "!", "```")
+
+_SYMBOL = (
+    r"(?:[pnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|Pa|Hz|[lL]|[oO]hms?|Ω|bar|mol|Wh|Ah|VA|S)|°[CFK]?|deg ?[CF]?"
+    r"|rad|sec|min|hr?|rpm|RPM|pp[mb]|[kp]si|dBm?|ft|in|lbs?|mph|Nm|[CFK%‰])(?:\^?-?[23]|[²³])?"
+)
+_UNIT = rf"1?/?{_SYMBOL}(?:[/·*. ]{_SYMBOL})*"
+_UNIT_CELL = re.compile(
+    rf"{_UNIT}|[(\[].*[)\]]|\w{{1,4}}/\w{{1,4}}"
+    r"|(?i:units?|(?:second|minute|hour|day|year|volt|amp|ampere|watt|met(?:er|re)|degree|percent)s?)"
+)
+_CURRENCY = r"R?\$|[€£¥₹₺₩]"
+_NUMBERS = {
+    mark: re.compile(
+        rf"(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<late_sign>[-(]?)(?=[{mark}]?\d)"
+        rf"(?P<whole>[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}|\d*)"
+        rf"(?:[{mark}](?P<fraction>\d*))?(?:(?:[eE]|[dD](?=[-+]))(?P<exponent>[-+]?\d+))?"
+        rf" ?(?P<after>{_CURRENCY}|{_UNIT})?(?P<end>[-)]?)"
+    )
+    for mark, group in (".,", ",.")
+}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|\d{4}[-/]\d\d|\d\d?/\d{4}"
+    rf"|\d\d?[-/ ][^\W\d]{{3,9}}\.?[-/ ,]+(?:\d\d){{1,2}}|\d\d?[- ]{_MONTH}|{_MONTH}[- ]\d\d?(?:\d\d|,? \d{{4}})?"
+)
+_TIME = r"\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?"
+_DATE = re.compile(rf"(?:{_DAY})(?:[T ,_]+(?:{_TIME}))?|{_TIME}", re.IGNORECASE)
+_SIGNS = {"", "+", "-", "()"}
+
+
+def spelled_number(text: str, mark: str) -> tuple[float, str] | None:
+    """The value of ``text`` with that decimal mark, and the unit or currency beside it, if it is a number."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    found = _NUMBERS[mark].fullmatch(text)
+    if not found or (sign := found["sign"] + found["late_sign"] + found["end"]) not in _SIGNS:
+        return None
+    whole = found["whole"] if found["whole"].isdigit() else re.sub(r"\D", "", found["whole"])
+    value = float(f"0{whole}.{found['fraction'] or 0}e{found['exponent'] or 0}")
+    return -value if sign in ("-", "()") else value, (found["before"] or "") + (found["after"] or "")
+
+
+def kind_of(cell: Cell) -> CellKind:
+    """What a cell looks like, under either decimal mark."""
+    if not isinstance(cell, str):
+        return "missing" if math.isnan(cell) else "number"
+    if cell in MISSING_WORDS:
+        return "missing"
+    if _DATE.fullmatch(cell):
+        return "date"
+    return "number" if spelled_number(cell, ".") or spelled_number(cell, ",") else "word"
+
+
+def is_value(cell: Cell) -> bool:
+    """Whether a cell is a number or a date."""
+    return kind_of(cell) in ("number", "date")
+
+
+def is_unit(cell: Cell) -> bool:
+    """Whether a cell looks like a unit of measurement."""
+    return isinstance(cell, str) and _UNIT_CELL.fullmatch(cell) is not None
+
+
+def is_comment(cell: Cell) -> bool:
+    """Whether a row that starts with this cell looks like a comment, unlike ``#DIV/0!`` or ``#N/A``."""
+    return (
+        isinstance(cell, str)
+        and cell.startswith(COMMENT_MARKS)
+        and not re.fullmatch(r"#[A-Z#/]+0?[!?]?", cell)
+    )
+
+
+def extent(cells: list[Cell]) -> int:
+    """The length of a row without the empty cells at its end."""
+    end = len(cells)
+    while end and cells[end - 1] == "":
+        end -= 1
+    return end

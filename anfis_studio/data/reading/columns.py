@@ -1,0 +1,173 @@
+"""Turning the cells of a column into numbers, dates or text."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anfis_studio.data.reading.cells import MISSING_WORDS, Cell, kind_of, spelled_number
+from anfis_studio.data.table import EXACT_INTEGERS, Column, Kind, cell_text
+
+Chunk = NDArray[Any]  # a stretch of one column: floats, or objects that are each a Cell
+
+_SAMPLE = 400
+_OTHER_MARK = {".": ",", ",": "."}
+_MARK_NAMES = {".": "point", ",": "comma"}
+# Among words, "None" or "Na" is more likely a category than a gap.
+_MISSING_TEXT = frozenset(("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "-"))
+_IDENTIFIER = re.compile(r"0\d+|-?\d{16,}")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a sample says of a column."""
+
+    kind: Kind
+    mark: str | None = None  # the decimal mark, where some cell can be read with no other
+    doubtful: str = ""  # a cell such as 1,234, which either mark can read
+    has_small_integers: bool = False
+    unit: str = ""
+    is_identifier: bool = False  # Leading zeros or more digits than a float holds.
+
+
+def survey(chunks: list[Chunk]) -> Survey:
+    """Look at cells from all along a column."""
+    cells = _sample(chunks)
+    kinds = {cell: kind_of(cell) for cell in set(cells)}
+    counts, distinct = Counter(kinds[cell] for cell in cells), Counter(kinds.values())
+    if counts["date"] > counts["number"] and counts["date"] >= counts["word"]:
+        return Survey("date")
+    if counts["number"] < counts["word"] and distinct["number"] <= 2 * distinct["word"]:
+        return Survey("text")
+    texts = [cell for cell in cells if isinstance(cell, str) and kinds[cell] == "number"]
+    marks: Counter[str] = Counter()
+    units = Counter({"": counts["number"] - len(texts)})
+    doubtful = ""
+    for text in texts:
+        point, comma = spelled_number(text, "."), spelled_number(text, ",")
+        units[(point or comma or (0, ""))[1]] += 1
+        if not (point and comma):
+            marks["." if point else ","] += 1
+        elif point != comma:
+            doubtful = doubtful or text
+    return Survey(
+        "number",
+        max(marks, key=marks.__getitem__, default=None),
+        doubtful,
+        any(re.fullmatch(r"-?[1-9]\d\d", text) for text in texts),
+        units.most_common(1)[0][0],
+        any(map(_IDENTIFIER.fullmatch, texts)),
+    )
+
+
+def _sample(chunks: list[Chunk]) -> list[Cell]:
+    """Filled cells at scattered places, since a fixed step could fall in with a pattern in the rows."""
+    cells: list[Cell] = []
+    share = max(_SAMPLE // len(chunks), 8)
+    for chunk in chunks:
+        filled = chunk[chunk != ""] if chunk.dtype == object else chunk
+        if len(filled) > share:
+            filled = filled[(np.arange(share) * 0.6180339887 % 1 * len(filled)).astype(int)]
+        cells += filled.tolist()
+    return cells
+
+
+def decimal_marks(surveys: list[Survey], separator: str | None) -> list[str | None]:
+    """Each column's decimal mark, or None where it has no use for one.
+
+    A column of cells like 1,234 follows the other columns. With no such help, a point is a decimal
+    mark, and so is a comma unless the file's separator or whole numbers like 987 beside it speak against that.
+    """
+    votes = Counter(found.mark for found in surveys if found.mark)
+
+    def guess(found: Survey) -> str:
+        if "." in found.doubtful and separator == ",":
+            return "."
+        if votes:
+            return votes.most_common(1)[0][0]
+        return "." if "." in found.doubtful or separator == "," or found.has_small_integers else ","
+
+    return [found.mark or (guess(found) if found.doubtful else None) for found in surveys]
+
+
+def doubt(name: str, found: Survey, mark: str, marks: set[str], separator: str | None) -> str | None:
+    """A sentence on a column whose numbers could be read a thousand times larger or smaller."""
+    if found.mark or not found.doubtful:
+        return None
+    usual = mark in found.doubtful and (marks == {mark} or (not marks and mark == "." and separator != ";"))
+    if usual and not found.has_small_integers:
+        return None
+    value, other = (spelled_number(found.doubtful, each) or (0, "") for each in (mark, _OTHER_MARK[mark]))
+    return (
+        f"In '{name}', {found.doubtful} could mean {cell_text(value[0])} or {cell_text(other[0])}. It was read as "
+        f"{cell_text(value[0])}; if that is wrong, set the decimal mark to a {_MARK_NAMES[_OTHER_MARK[mark]]}."
+    )
+
+
+def text_column(name: str, kind: Kind, chunks: list[Chunk]) -> Column:
+    """A column of text or dates, as typed."""
+    missing = MISSING_WORDS if kind == "date" else _MISSING_TEXT
+    if any((chunk == "+").any() for chunk in chunks if chunk.dtype == object):
+        missing -= {"-"}  # the two levels of a factor
+    parts = []
+    for chunk in chunks:
+        texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in chunk.tolist()]
+        parts.append(np.array([None if text in missing else text for text in texts], dtype=object))
+    return Column(name, kind, np.concatenate(parts))
+
+
+def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsure: list[int]) -> Column:
+    """A column of finite numbers. Any other cell, and every cell of the ``unsure`` rows, is a stray."""
+    parts, strays, start = [], {}, 0
+    unsure_rows = np.array(unsure, dtype=int)
+    for chunk in chunks:
+        values = _plain_numbers(chunk, mark)
+        for row in np.flatnonzero(~np.isfinite(values)).tolist():
+            text = cell_text(chunk[row])
+            values[row] = math.nan if text in MISSING_WORDS else _spelled(text, mark, found.unit)
+            if math.isnan(values[row]) and text not in MISSING_WORDS:
+                strays[start + row] = text
+        for row in unsure_rows[(unsure_rows >= start) & (unsure_rows < start + len(chunk))].tolist():
+            if not math.isnan(values[row - start]):
+                values[row - start], strays[row] = math.nan, cell_text(chunk[row - start])
+        parts.append(values)
+        start += len(chunk)
+    values = np.concatenate(parts)
+    keep_typed = found.is_identifier or found.unit or _has_long_integers(chunks, parts)
+    typed = text_column(name, "text", chunks).values if keep_typed else None
+    return Column(name, "number", values, dict(sorted(strays.items())), typed)
+
+
+def _plain_numbers(chunk: Chunk, mark: str) -> NDArray[np.float64]:
+    """The cells that need no more than ``float``; NaN for the rest."""
+    if chunk.dtype != object:
+        return chunk.astype(float)
+    values = []
+    for cell in chunk.tolist():
+        if isinstance(cell, str):
+            if mark == ",":
+                cell = cell.replace(".", "_").replace(",", ".")
+            try:
+                cell = math.nan if "_" in cell else float(cell)
+            except ValueError:
+                cell = math.nan
+        values.append(cell)
+    return np.array(values, dtype=float)
+
+
+def _spelled(text: str, mark: str, unit: str) -> float:
+    value, written_unit = spelled_number(text, mark) or (math.nan, "")
+    return value if math.isfinite(value) and written_unit in ("", unit) else math.nan
+
+
+def _has_long_integers(chunks: list[Chunk], parts: list[NDArray[np.float64]]) -> bool:
+    return any(
+        _IDENTIFIER.fullmatch(str(cell))
+        for chunk, values in zip(chunks, parts, strict=True)
+        if chunk.dtype == object
+        for cell in chunk[np.abs(values) >= EXACT_INTEGERS]
+    )

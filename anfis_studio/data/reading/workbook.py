@@ -1,0 +1,114 @@
+"""Reading a worksheet of an Excel or OpenDocument workbook."""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from anfis_studio.data.reading import limits
+from anfis_studio.data.reading.builder import GATHERING_SHARE, Progress, table_from_rows
+from anfis_studio.data.reading.cells import Cell, Row, extent
+from anfis_studio.data.table import ReadOptions, Table
+from anfis_studio.errors import AnfisError
+
+
+def read_workbook(raw: bytes, options: ReadOptions, progress: Progress) -> Table:
+    """The sheet that ``options`` names, or else the first that holds a table of numbers."""
+    try:
+        if raw.startswith(b"PK"):
+            _check_archive(raw)
+        with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
+            sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            names = tuple(sheet.name for sheet in sheets)
+            if options.sheet is None:
+                shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+                table = _first_table(book, shown, options, progress)
+            elif options.sheet in names:
+                table = _read_sheet(book, options.sheet, options, progress)
+            else:
+                raise AnfisError(f"There is no sheet '{options.sheet}'. The sheets are: {', '.join(names)}.")
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError) as error:
+        raise AnfisError(
+            f"The workbook is damaged, cut short or locked with a password ({error})."
+        ) from error
+    if options.sheet is None and len(names) > 1:
+        choice = f"Sheet '{table.options.sheet}' was read. The sheets are: {', '.join(names)}."
+        table = replace(table, notices=(choice, *table.notices))
+    return replace(table, sheets=names)
+
+
+def _check_archive(raw: bytes) -> None:
+    """Refuse what would exhaust the memory: the parser cannot recover from that."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                with archive.open(name) as member:
+                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4000))
+                if corner:
+                    width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                    if width * int(corner[2]) > limits.MAX_SHEET_CELLS:
+                        raise AnfisError(
+                            f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                            f"{limits.MAX_SHEET_CELLS:,} cells. Delete its unused rows and columns, or save it as CSV."
+                        )
+
+
+def _first_table(book: CalamineWorkbook, names: list[str], options: ReadOptions, progress: Progress) -> Table:
+    """Pass over empty sheets, and over notes when a later sheet has numbers."""
+    tables, problems = [], []
+    for name in names:
+        try:
+            table = _read_sheet(book, name, options, progress)
+        except AnfisError as error:
+            problems.append(f"Sheet '{name}': {error}")
+            continue
+        if len(table) > 2 and any(column.kind == "number" for column in table.columns):
+            return table
+        tables.append(table)
+    if not tables:
+        raise AnfisError(problems[0] if problems else "The workbook has no visible worksheet.")
+    return max(tables, key=lambda table: sum(column.kind == "number" for column in table.columns))
+
+
+def _read_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, progress: Progress) -> Table:
+    progress(0)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    options = replace(options, sheet=name, separator=None, encoding=None)
+    return table_from_rows(_rows(sheet, progress), options, progress)
+
+
+def _rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
+    if sheet.end is None:
+        return
+    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        if line % 1000 == 0:
+            progress(GATHERING_SHARE * line / (sheet.end[0] + 1))
+        cells = [value if type(value) is float else _cell(value) for value in values]
+        if extent(cells):
+            yield line, cells
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int):
+        return float(value)
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, datetime.timedelta):
+        hours, rest = divmod(value, datetime.timedelta(hours=1))
+        return f"{hours}{str(rest)[1:]}"
+    return str(value).strip()
