@@ -88,3 +88,18 @@ def match_names(wanted: Sequence[str], available: Sequence[str]) -> list[int]:
             "Two inputs match the same column, so columns cannot be matched by name. Rename one."
         )
     return [index for index in found if index is not None]
+
+
+def unused_name(stem: str, taken: Collection[str]) -> str:
+    """``stem`` with the first number that makes it new."""
+    return next(f"{stem}{number}" for number in range(1, len(taken) + 2) if f"{stem}{number}" not in taken)
+
+
+def checked_name(name: str, taken: Collection[str]) -> str:
+    """A typed name, trimmed, provided that it is neither empty nor in use."""
+    name = " ".join(name.split())
+    if not name:
+        raise AnfisError("A name cannot be empty.")
+    if name in taken:
+        raise AnfisError(f"The name '{name}' is already in use.")
+    return name

@@ -2,13 +2,28 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.names import distinct
 
 if TYPE_CHECKING:
     from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 
 _RULES_IN_REPR = 12
+_LEVELS = {
+    1: ("medium",),
+    2: ("low", "high"),
+    3: ("low", "medium", "high"),
+    4: ("very low", "low", "high", "very high"),
+    5: ("very low", "low", "medium", "high", "very high"),
+    6: ("very low", "low", "fairly low", "fairly high", "high", "very high"),
+    7: ("very low", "low", "fairly low", "medium", "fairly high", "high", "very high"),
+}
+_SIGNED_LEVELS = {5: ("NB", "NS", "ZE", "PS", "PB"), 7: ("NB", "NM", "NS", "ZE", "PS", "PM", "PB")}
 
 
 def number(value: float, digits: int | None = 4) -> str:
@@ -23,6 +38,13 @@ def number(value: float, digits: int | None = 4) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 rule', '2,000 rules'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def level_names(centres: Sequence[float]) -> Sequence[str]:
+    """Names for evenly spread terms: NB ... PB around zero, else low ... high, else by value."""
+    if len(centres) in _SIGNED_LEVELS and centres[0] == -centres[-1]:
+        return _SIGNED_LEVELS[len(centres)]
+    return _LEVELS.get(len(centres)) or distinct(f"about {number(centre, 3)}" for centre in centres)
 
 
 def equation(term: MembershipFunction, names: Sequence[str], digits: int | None = 4, times: str = "·") -> str:
@@ -95,3 +117,26 @@ def describe_system(system: System) -> str:
     if len(system.rules) > len(shown):
         lines.append(f"  ... and {len(system.rules) - len(shown):,} more")
     return "\n".join(lines)
+
+
+def typed_number(text: str) -> float:
+    """A number as a person types it, with either decimal mark."""
+    cleaned = text.strip().replace("−", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", cleaned):
+        raise AnfisError(
+            f"'{cleaned}' could be {cleaned.replace(',', '')} "
+            f"or {cleaned.replace(',', '.')}. Type one of those."
+        )
+    try:
+        value = float(cleaned.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e150:
+        raise AnfisError(f"'{text}' is not a number that can be used here.")
+    return value
+
+
+def digits_within(low: float, high: float, digits: int = 4) -> int:
+    """The significant digits that tell values in a range apart, even far from zero."""
+    size = max(abs(low), abs(high))
+    return min(digits + (int(math.log10(size / (high - low))) if size > high - low > 0 else 0), 15)

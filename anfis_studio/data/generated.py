@@ -1,0 +1,70 @@
+"""Tables computed from formulas: Jang's four benchmarks (IEEE Trans. SMC 23(3), 1993) and two more."""
+
+import numpy as np
+
+from anfis_studio.data.building import table_of
+from anfis_studio.data.table import Table
+from anfis_studio.fis.sampling import lattice
+
+
+def sinc() -> Table:
+    """Jang's first example: (sin x / x)(sin y / y) on an 11 by 11 lattice."""
+    x, y = lattice([np.linspace(-10, 10, 11)] * 2).T
+    return table_of("sinc", ("x", "y", "z"), (x, y, np.sinc(x / np.pi) * np.sinc(y / np.pi)))
+
+
+def three_inputs(*, checking: bool = False) -> Table:
+    """Jang's second example, (1 + √x + 1/y + z^-1.5)². The checking rows lie between the training levels."""
+    x, y, z = lattice([np.arange(1.5, 6) if checking else np.arange(1.0, 7)] * 3).T
+    name = "three inputs, checking" if checking else "three inputs"
+    return table_of(name, ("x", "y", "z", "f"), (x, y, z, (1 + x**0.5 + 1 / y + z**-1.5) ** 2))
+
+
+def plant(*, checking: bool = False) -> Table:
+    """Jang's third example: a plant's nonlinearity, driven for 250 steps and checked to step 700."""
+    k = np.arange(251, 701) if checking else np.arange(1, 251)
+    slow, fast = np.sin(2 * np.pi * k / 250), np.sin(2 * np.pi * k / 25)
+    u = np.where(k < 500, slow, (slow + fast) / 2)
+    f = 0.6 * np.sin(np.pi * u) + 0.3 * np.sin(3 * np.pi * u) + 0.1 * np.sin(5 * np.pi * u)
+    return table_of("plant, checking" if checking else "plant", ("u", "f"), (u, f))
+
+
+def mackey_glass() -> Table:
+    """Jang's fourth example: the delay equation by Runge-Kutta, from t = 100 to t = 1123."""
+    step, delay = 0.1, 170
+    series = [0.0] * delay + [1.2]
+    for _ in range(11230):
+        now, before, after = series[-1], series[-1 - delay], series[-delay]
+        start, middle, end = (0.2 * past / (1 + past**10) for past in (before, (before + after) / 2, after))
+        k1 = start - 0.1 * now
+        k2 = middle - 0.1 * (now + step * k1 / 2)
+        k3 = middle - 0.1 * (now + step * k2 / 2)
+        k4 = end - 0.1 * (now + step * k3)
+        series.append(now + step * (k1 + 2 * k2 + 2 * k3 + k4) / 6)
+    return table_of("Mackey-Glass", ("x",), (series[delay + 1000 :: 10],))
+
+
+def six_inputs() -> Table:
+    """x1 + √x2 + x3·x4 + 2·exp(2(x5 - x6)) at 600 random points."""
+    x = np.random.default_rng(0).uniform([1, 1, 0, 0, 0, 0], [5, 5, 4, 0.6, 1, 1.2], (600, 6)).T
+    y = x[0] + np.sqrt(x[1]) + x[2] * x[3] + 2 * np.exp(2 * (x[4] - x[5]))
+    return table_of("six inputs", (*(f"x{number}" for number in range(1, 7)), "y"), (*x, y))
+
+
+def solar_tracker() -> Table:
+    """The voltage of greatest power of a 60-cell panel (single-diode model), with 0.03 V of sensor noise."""
+    rng = np.random.default_rng(0)
+    irradiance, celsius = rng.uniform([50, -5], [1100, 70], (800, 2)).round(1).T
+    kelvin, boltzmann, ideality = celsius + 273.15, 8.617e-5, 1.1
+    thermal = 60 * ideality * boltzmann * kelvin
+    photocurrent = 9 * irradiance / 1000 * (1 + 5e-4 * (celsius - 25))
+    saturation = (
+        2e-9 * (kelvin / 298.15) ** 3 * np.exp(1.12 / (ideality * boltzmann) * (1 / 298.15 - 1 / kelvin))
+    )
+    current = photocurrent * np.linspace(0.85, 0.99, 400)[:, None]
+    voltage = thermal * np.log1p((photocurrent - current) / saturation) - 0.3 * current
+    best = np.take_along_axis(voltage, (voltage * current).argmax(axis=0)[None], axis=0)[0]
+    measured = (best + rng.normal(0, 0.03, len(best))).round(3)
+    return table_of(
+        "solar tracker", ("irradiance", "temperature", "mpp_voltage"), (irradiance, celsius, measured)
+    )

@@ -1,0 +1,50 @@
+"""What a column looks like at a glance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anfis_studio.data.recipe import label_codes
+from anfis_studio.data.setup import objection
+from anfis_studio.data.table import Column
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.wording import counted, digits_within, number
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """A column's spread, extent and gaps, and why it is not an input by default."""
+
+    counts: Floats
+    extent: str
+    missing: int
+    objection: str | None
+
+
+def histogram(
+    values: Floats, span: tuple[float, float] | None = None, bins: int = 40
+) -> tuple[Floats, Floats]:
+    """Bin centres and counts, estimated from a sample of a very long column."""
+    taken = values[:: max(len(values) // 100_000, 1)]
+    present = taken[np.isfinite(taken)]
+    low, high = span or ((float(present.min()), float(present.max())) if len(present) else (0.0, 1.0))
+    margin = 0.0 if high - low > 1e-12 * abs(high) else max(abs(high), 1.0) * 1e-3
+    counts, edges = np.histogram(present, bins, (low - margin, high + margin))
+    return (edges[1:] + edges[:-1]) / 2, counts * (len(values) / max(len(taken), 1))
+
+
+def overview(column: Column) -> Overview:
+    """Sum a column up."""
+    missing, counts = int(column.missing.sum()), np.empty(0)
+    if missing == len(column.values):
+        extent = "empty"
+    elif column.kind == "number":
+        low, high = float(np.nanmin(column.values)), float(np.nanmax(column.values))
+        counts = histogram(column.values, (low, high), 16)[1]
+        extent = " to ".join(number(end, digits_within(low, high)) for end in (low, high))
+    elif column.kind == "text":
+        labels, codes = label_codes(column)
+        counts, extent = np.bincount(codes[codes >= 0])[:16].astype(float), counted(len(labels), "label")
+    else:
+        extent = "dates or times"
+    return Overview(counts, extent, missing, objection(column))

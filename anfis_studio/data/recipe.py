@@ -1,0 +1,151 @@
+"""How a table's columns become a system's inputs and outputs: categories, lags and class labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from anfis_studio.data.table import Column, Table
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.fis.names import find_name, match_names
+from anfis_studio.fis.wording import number
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Where the values of one variable come from."""
+
+    name: str
+    column: str
+    shift: int = 0  # rows ahead; negative for a lag
+    category: str | None = None  # the variable is 1 where the column holds this label, else 0
+
+    @classmethod
+    def of(cls, column: str, shift: int | None = None, category: str | None = None) -> "Feature":
+        """A feature with a name that explains itself, such as ``co2(t-1)`` or ``sex=M``."""
+        time = "" if shift is None else f"(t{shift:+d})" if shift else "(t)"
+        return cls(column + time + ("" if category is None else f"={category}"), column, shift or 0, category)
+
+    @classmethod
+    def named(cls, name: str, columns: Sequence[str]) -> "Feature":
+        """What a name means among these columns: one of them, or else what ``of`` would give that name."""
+        parts = re.fullmatch(r"(.+?)(?:\(t([+-]\d{1,6})?\))?(?:=(.+))?", name, re.DOTALL)
+        if parts is None or find_name(name, columns) is not None or find_name(parts[1], columns) is None:
+            return cls(name, name)
+        return cls(name, parts[1], int(parts[2] or 0), parts[3])
+
+
+def label_codes(column: Column) -> tuple[list[str], Indices]:
+    """A column's distinct values as text, sorted, and each row's position among them; -1 where missing."""
+    import pandas as pd
+
+    codes, labels = pd.factorize(column.values, sort=True)
+    return [label if isinstance(label, str) else number(label, None) for label in labels], codes
+
+
+def shifted(values: Floats, shift: int) -> Floats:
+    """Row t of the result is row t + shift of ``values``, or NaN past either end."""
+    if not shift:
+        return values
+    moved = np.full(len(values), np.nan)
+    if shift > 0:
+        moved[:-shift] = values[shift:]
+    else:
+        moved[-shift:] = values[:shift]
+    return moved
+
+
+def _numbers(column: Column, table: Table) -> Floats:
+    if column.kind == "number":
+        return column.values
+    row = int(column.missing.argmin())
+    raise AnfisError(
+        f"Column '{column.name}' of {table.name} must hold numbers, "
+        f"but row {row + 1} has '{column.values[row]}'."
+    )
+
+
+def _indicators(column: Column, categories: Sequence[str]) -> tuple[dict[str, Floats], dict[int, str]]:
+    """A 0/1 array per category, NaN where the row has none of them; and those rows' unseen labels."""
+    labels, codes = label_codes(column)
+    cells = np.array([*labels, None], dtype=object)[codes]
+    for row, word in column.strays.items():  # a few labels among numeric ones are still labels
+        cells[row] = word
+    matches = {category: cells == category for category in categories}
+    known = np.logical_or.reduce(list(matches.values()))
+    unseen = {int(row): cells[row] for row in np.flatnonzero(~known) if cells[row] is not None}
+    return {category: np.where(known, match, np.nan) for category, match in matches.items()}, unseen
+
+
+def encode(features: Sequence[Feature], table: Table) -> tuple[Floats, dict[int, str]]:
+    """(rows, features), with NaN where a value is lacking; and a remark for each row with an unseen label."""
+    values = np.empty((len(features), len(table)))
+    remarks: dict[int, str] = {}
+    names = list(dict.fromkeys(feature.column for feature in features))
+    for name, position in zip(names, match_names(names, table.names), strict=True):
+        column = table.columns[position]
+        own = {index: feature for index, feature in enumerate(features) if feature.column == name}
+        categories = [feature.category for feature in own.values() if feature.category is not None]
+        indicators, unseen = _indicators(column, categories) if categories else ({}, {})
+        remarks |= {row: f"{name} has the unseen category '{label}'" for row, label in unseen.items()}
+        for index, feature in own.items():
+            plain = _numbers(column, table) if feature.category is None else indicators[feature.category]
+            values[index] = shifted(plain, feature.shift)
+    return values.T, remarks
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The steps around a system: one feature per input and per output, in the system's order."""
+
+    inputs: tuple[Feature, ...]
+    outputs: tuple[Feature, ...]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The labels that the outputs score; empty for regression."""
+        labels = tuple(feature.category for feature in self.outputs if feature.category is not None)
+        return labels if len(labels) == len(self.outputs) > 1 else ()
+
+    @property
+    def input_names(self) -> list[str]:
+        """The names of the system's inputs."""
+        return [feature.name for feature in self.inputs]
+
+    @property
+    def output_names(self) -> list[str]:
+        """The names of the system's outputs."""
+        return [feature.name for feature in self.outputs]
+
+    @property
+    def input_columns(self) -> list[str]:
+        """The columns that the inputs are made from."""
+        return list(dict.fromkeys(feature.column for feature in self.inputs))
+
+    @property
+    def is_series(self) -> bool:
+        """Whether the order of the rows matters."""
+        return any(feature.shift for feature in self.inputs + self.outputs)
+
+    def steps(self) -> list[str]:
+        """What happens outside the system, which a format that holds only the system leaves behind."""
+        steps = []
+        if coded := [f.name for f in self.inputs if f.category is not None]:
+            steps.append(f"Inputs such as '{coded[0]}' take 1 for that category and 0 for any other.")
+        if lagged := [f.name for f in self.inputs if f.shift]:
+            steps.append(f"Inputs such as '{lagged[0]}' take the value from that many rows earlier.")
+        if self.classes:
+            steps.append(
+                "The outputs are class scores: the highest wins, and their softmax gives probabilities."
+            )
+        return steps
+
+    def renamed(self, old: str, new: str) -> "Recipe":
+        """The recipe after a variable was renamed."""
+        inputs, outputs = (
+            tuple(replace(feature, name=new) if feature.name == old else feature for feature in features)
+            for features in (self.inputs, self.outputs)
+        )
+        return Recipe(inputs, outputs)

@@ -1,0 +1,140 @@
+"""The user's choices about a table: roles, lags and the split; and the defaults for them."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from anfis_studio.data.recipe import label_codes
+from anfis_studio.data.splits import Split
+from anfis_studio.data.table import Column, Table
+from anfis_studio.errors import AnfisError
+
+Task = Literal["regression", "classification"]
+Sources = list[tuple[str, int | None]]  # (column, rows ahead), with None outside a series
+
+MAX_CATEGORIES = 50
+MAX_DELAYS = 100
+_USUAL_CATEGORIES = 12  # a text column with more is not an input unless it is ticked
+_ID_NAME = re.compile(r"(.*[ _.])?(id|no|nr|index|record|row|#)\.?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Lag:
+    """Earlier values of one column, as inputs. A delay of 0 is the present row."""
+
+    column: str
+    delays: tuple[int, ...]
+
+    @classmethod
+    def parse(cls, column: str, text: str) -> "Lag":
+        """From delays as typed, such as ``0, 6, 12`` or ``1-4``."""
+        delays: set[int] = set()
+        for part in re.findall(r"[^\s,;]+", re.sub(r"\s*([-:–])\s*", r"\1", text)):
+            ends = re.fullmatch(r"(\d{1,6})(?:[-:–](\d{1,6}))?", part)
+            if ends is None or int(ends[2] or ends[1]) < int(ends[1]):
+                raise AnfisError(
+                    f"'{part}' is not a delay of {column}. Type whole numbers, as in 1, 2, 6 or 1-4."
+                )
+            delays.update(range(int(ends[1]), int(ends[2] or ends[1]) + 1))
+        if len(delays) > MAX_DELAYS:
+            raise AnfisError(f"{column} has {len(delays):,} delays; the limit is {MAX_DELAYS}.")
+        return cls(column, tuple(sorted(delays)))
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Which columns do what. A column with a lag enters by its delays alone."""
+
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...]
+    task: Task = "regression"
+    lags: tuple[Lag, ...] = ()
+    horizon: int = 0  # how many rows ahead the targets are taken
+    split: Split = Split()
+    keep_outliers: bool = False  # use even the rows that look mistyped
+
+    @property
+    def is_series(self) -> bool:
+        """Whether the order of the rows matters."""
+        return bool(self.lags or self.horizon)
+
+    def sources(self) -> tuple[Sources, Sources]:
+        """What each input and each target is taken from, before text is spread into categories."""
+        delays = {lag.column: lag.delays for lag in self.lags}
+        inputs: Sources = [(name, None) for name in self.inputs if name not in delays]
+        inputs += [(name, -delay) for name in delays for delay in delays[name]]
+        targets: Sources = [(name, self.horizon or None) for name in self.targets]
+        if not targets:
+            raise AnfisError("Choose a target: the column to predict.")
+        if not inputs:
+            raise AnfisError("Choose at least one input column. For a single series, build lags of it.")
+        if self.horizon < 0:
+            raise AnfisError(f"The horizon must be 0 or more, not {self.horizon}.")
+        if self.task == "classification" and len(targets) > 1:
+            raise AnfisError("Classification takes one target, the column of labels.")
+        for name, shift in inputs:
+            if name in self.targets and (shift or 0) == self.horizon:
+                raise AnfisError(
+                    f"'{name}' cannot be an input and the target at once. Give it a delay or a horizon."
+                )
+        return inputs, targets
+
+    def without_inputs(self, names: Collection[str]) -> "Setup":
+        """The setup with those columns, and their lags, no longer inputs."""
+        lags = tuple(lag for lag in self.lags if lag.column not in names)
+        return replace(self, inputs=tuple(name for name in self.inputs if name not in names), lags=lags)
+
+    def with_lags(self, lags: tuple[Lag, ...], horizon: int) -> "Setup":
+        """The setup with other lags. On becoming a series it splits in time order: shuffling would leak."""
+        setup = replace(self, lags=lags, horizon=horizon)
+        if setup.is_series and not self.is_series and self.split.mode == "random":
+            return replace(setup, split=replace(self.split, mode="order"))
+        return setup
+
+
+def _counts_rows(column: Column) -> bool:
+    steps = np.diff(column.values)
+    if len(steps) < 4 or not (steps > 0).all() or (column.values % 1).any():
+        return False
+    return bool((steps == 1).all() and column.values[0] in (0, 1)) or bool(_ID_NAME.fullmatch(column.name))
+
+
+def objection(column: Column) -> str | None:
+    """Why a column is not an input by default, if it is not."""
+    present = len(column.values) - int(column.missing.sum())
+    if column.kind == "date":
+        return "a date or time"
+    if present * 2 < len(column.values):
+        return "mostly missing"
+    if column.kind == "text":
+        count = len(label_codes(column)[0])
+        return (
+            "constant" if count == 1 else "free text" if count > min(_USUAL_CATEGORIES, present / 2) else None
+        )
+    if np.nanmin(column.values) == np.nanmax(column.values):
+        return "constant"
+    return "a row number" if _counts_rows(column) else None
+
+
+def _can_be_target(column: Column) -> bool:
+    if column.kind == "text":
+        return len(label_codes(column)[0]) <= min(MAX_CATEGORIES, len(column.values) / 2)
+    return column.kind == "number" and not column.missing.all()
+
+
+def usual_task(table: Table, targets: tuple[str, ...]) -> Task:
+    """Classification for a target of text, else regression."""
+    return "classification" if any(table.column(name).kind == "text" for name in targets) else "regression"
+
+
+def default_setup(table: Table, targets: tuple[str, ...] = ()) -> Setup:
+    """The last column that can be predicted is the target, and every sensible other column an input."""
+    targets = targets or next(((c.name,) for c in table.columns[::-1] if _can_be_target(c)), ())
+    objections = {c.name: objection(c) for c in table.columns if c.name not in targets}
+    inputs = tuple(name for name, reason in objections.items() if reason is None)
+    # With nothing else to go on, a column of 1, 2, 3... is the x of a curve.
+    inputs = inputs or tuple(name for name, reason in objections.items() if reason == "a row number")[:1]
+    return Setup(inputs, targets, usual_task(table, targets))

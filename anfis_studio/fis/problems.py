@@ -1,0 +1,169 @@
+"""What is wrong or wasteful in a legal system, each as a sentence with the place it concerns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.consequents import output_grid
+from anfis_studio.fis.sampling import lattice
+from anfis_studio.fis.shapes import SHAPES
+from anfis_studio.fis.slots import Slot, slots
+from anfis_studio.fis.system import Rule, System, Variable
+from anfis_studio.fis.wording import number, term_text
+
+_UNCOVERED = 1e-6  # other tools treat a membership below this as none
+_PROBES = 4000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One finding. It points at a variable (and a term), at rules, or at a row of inputs."""
+
+    text: str
+    serious: bool = False  # it makes outputs meaningless somewhere, not just the system untidy
+    slot: Slot | None = None
+    term: int | None = None
+    rules: tuple[int, ...] = ()
+    point: tuple[float, ...] | None = None
+
+
+def problems(system: System) -> list[Problem]:
+    """Gaps, uncovered regions, duplicate, contradictory and dead rules and unused terms, serious ones first.
+
+    >>> from anfis_studio import example
+    >>> problems(example("controller").system)
+    []
+    """
+    if not system.rules:
+        return [Problem("The system has no rules yet.", serious=True)]
+    axes = [_probe_axis(variable) for variable in system.inputs]
+    found = [*_gaps(system, axes), *_uncovered(system, axes), *_repeats(system)]
+    found += [*_dead_rules(system, axes), *_omitted_outputs(system), *_unused_terms(system)]
+    return sorted(found, key=lambda problem: not problem.serious)
+
+
+def _probe_axis(variable: Variable) -> Floats:
+    """Even points, plus every handle and the points between, so that no narrow gap or term is missed."""
+    low, high = variable.range
+    marks = np.unique([x for term in variable.mfs for x, _ in SHAPES[term.shape].handles(term.params)])
+    marks = marks[(marks > low) & (marks < high)]
+    return np.unique([*np.linspace(low, high, 41), *marks, *(marks[1:] + marks[:-1]) / 2])
+
+
+def _gaps(system: System, axes: list[Floats]) -> Iterator[Problem]:
+    for index, (variable, axis) in enumerate(zip(system.inputs, axes, strict=True)):
+        # Where some rule does without this input's terms, a gap between them does no harm by itself.
+        if (
+            any(rule.connective == "and" and rule.antecedent[index] <= 0 for rule in system.rules)
+            or not variable.mfs
+        ):
+            continue
+        x = np.union1d(axis, np.linspace(*variable.range, 501))
+        bare = np.max([term.value(x) for term in variable.mfs], axis=0) < _UNCOVERED
+        edges = np.flatnonzero(np.diff(bare, prepend=False, append=False)).reshape(-1, 2)
+        for start, stop in edges:
+            low, high = number(x[start]), number(x[stop - 1])
+            where = f"at {low}" if low == high else f"between {low} and {high}"
+            yield Problem(f"No term of {variable.name} covers it {where}.", slot=Slot("input", index))
+
+
+def _uncovered(system: System, axes: list[Floats]) -> Iterator[Problem]:
+    if np.prod([float(len(axis)) for axis in axes]) <= 4 * _PROBES:
+        rows = lattice(axes)
+    else:
+        rng = np.random.default_rng(0)
+        rows = np.column_stack([rng.choice(axis, _PROBES) for axis in axes])
+    for output, silent in zip(system.outputs, system.infer(rows).no_rule.T, strict=True):
+        if silent.any():
+            point = rows[silent][silent.sum() // 2]
+            values = ", ".join(f"{v.name} = {number(x)}" for v, x in zip(system.inputs, point, strict=True))
+            share = f"about {silent.mean():.0%}" if silent.mean() >= 0.01 else "under 1%"
+            yield Problem(
+                f"No rule sets {output.name} in {share} of the input space, such as at {values}.",
+                serious=True,
+                point=tuple(point.tolist()),
+            )
+
+
+def _conclusion(system: System, rule: Rule, output: int) -> object:
+    index = rule.consequent[output]
+    return system.outputs[output].mfs[index - 1].params if index and system.kind == "sugeno" else index
+
+
+def _repeats(system: System) -> Iterator[Problem]:
+    first: dict[tuple[object, ...], int] = {}
+    for index, rule in enumerate(system.rules):
+        connective = rule.connective if sum(map(bool, rule.antecedent)) > 1 else "and"
+        # Rules with one condition are fine together as long as they speak of different outputs.
+        keys = {o: (rule.antecedent, connective, o) for o, term in enumerate(rule.consequent) if term}
+        earlier = {o: first[key] for o, key in keys.items() if first.setdefault(key, index) != index}
+        clashes = [
+            o
+            for o, i in earlier.items()
+            if _conclusion(system, system.rules[i], o) != _conclusion(system, rule, o)
+        ]
+        if clashes:
+            other, name = earlier[clashes[0]], system.outputs[clashes[0]].name
+            text = (
+                f"Rules {other + 1} and {index + 1} contradict each other: "
+                "the same conditions, but not the same"
+            )
+            yield Problem(f"{text} {name}.", rules=(other, index))
+        elif earlier:
+            other = min(earlier.values())
+            yield Problem(f"Rule {index + 1} duplicates rule {other + 1}.", rules=(other, index))
+
+
+def _never_true(variable: Variable, x: Floats) -> set[int]:
+    """The rule indices that are 0 at every one of these points."""
+    never = set()
+    for index, term in enumerate(variable.mfs, 1):
+        logs = SHAPES[term.shape].log_value(x, *term.params)
+        never |= {index} if logs.max() == -np.inf else {-index} if logs.min() == 0 else set()
+    return never
+
+
+def _dead_rules(system: System, axes: list[Floats]) -> Iterator[Problem]:
+    never = [_never_true(variable, axis) for variable, axis in zip(system.inputs, axes, strict=True)]
+    empty = [
+        _never_true(variable, output_grid(system, index)) if system.kind == "mamdani" else set()
+        for index, variable in enumerate(system.outputs)
+    ]
+    for index, rule in enumerate(system.rules):
+        false = [(v, i) for v, i, n in zip(system.inputs, rule.antecedent, never, strict=True) if i in n]
+        if rule.weight == 0:
+            reason = "its weight is 0"
+        elif false and (rule.connective == "and" or len(false) == np.count_nonzero(rule.antecedent)):
+            reason = f"{false[0][0].name} is never {term_text(*false[0])} within its range"
+        elif rule.connective == "or" and not any(rule.antecedent):
+            reason = "it has no conditions"
+        elif not any(rule.consequent):
+            reason = "it concludes nothing"
+        elif all(i == 0 or i in e for i, e in zip(rule.consequent, empty, strict=True)):
+            reason = "its output term is 0 at every sample point of the range"
+        else:
+            continue
+        yield Problem(f"Rule {index + 1} is dead: {reason}.", rules=(index,))
+
+
+def _omitted_outputs(system: System) -> Iterator[Problem]:
+    for position, output in enumerate(system.outputs if system.defuzzification == "wtaver" else ()):
+        omitting = tuple(index for index, rule in enumerate(system.rules) if not rule.consequent[position])
+        if omitting:
+            others = f" and {len(omitting) - 1} more" if len(omitting) > 1 else ""
+            yield Problem(
+                f"{output.name} is left out of rule {omitting[0] + 1}{others}. "
+                "As in MATLAB, such a rule still counts in the average and pulls the output towards 0.",
+                serious=True,
+                rules=omitting,
+            )
+
+
+def _unused_terms(system: System) -> Iterator[Problem]:
+    for slot in slots(system):
+        variable, used = slot.variable(system), {abs(slot.used_by(rule)) for rule in system.rules}
+        for index, term in enumerate(variable.mfs):
+            if index + 1 not in used:
+                yield Problem(f"No rule uses the term {term.name} of {variable.name}.", slot=slot, term=index)

@@ -1,0 +1,71 @@
+"""Addressing a system's variables, so that one edit serves inputs and outputs alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from anfis_studio.fis.system import Rule, System, Variable
+
+Role = Literal["input", "output"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The place of one variable."""
+
+    role: Role
+    index: int
+
+    def siblings(self, system: System) -> list[Variable]:
+        """All the variables of this role."""
+        return list(system.inputs if self.role == "input" else system.outputs)
+
+    def variable(self, system: System) -> Variable:
+        """The variable in this place."""
+        return self.siblings(system)[self.index]
+
+    def has_curves(self, system: System) -> bool:
+        """Whether its terms are curves, which Sugeno consequents are not."""
+        return self.role == "input" or system.kind == "mamdani"
+
+    def indices(self, rule: Rule) -> list[int]:
+        """A rule's indices for the variables of this role."""
+        return list(rule.antecedent if self.role == "input" else rule.consequent)
+
+    def used_by(self, rule: Rule) -> int:
+        """A rule's index for this variable."""
+        return (rule.antecedent if self.role == "input" else rule.consequent)[self.index]
+
+    def with_indices(self, rule: Rule, indices: Sequence[int]) -> Rule:
+        """The rule with other indices for this role."""
+        if self.role == "input":
+            return replace(rule, antecedent=tuple(indices))
+        return replace(rule, consequent=tuple(indices))
+
+    def with_index(self, rule: Rule, term: int) -> Rule:
+        """The rule with another index for this variable."""
+        indices = self.indices(rule)
+        indices[self.index] = term
+        return self.with_indices(rule, indices)
+
+    def with_variable(
+        self, system: System, variable: Variable, rules: Sequence[Rule] | None = None
+    ) -> System:
+        """The system with another variable in this place, and other rules if given."""
+        variables = self.siblings(system)
+        variables[self.index] = variable
+        rules = system.rules if rules is None else tuple(rules)
+        if self.role == "input":
+            return replace(system, inputs=tuple(variables), rules=rules)
+        return replace(system, outputs=tuple(variables), rules=rules)
+
+
+def slots(system: System) -> list[Slot]:
+    """Every variable's place, inputs first."""
+    inputs = [Slot("input", index) for index in range(len(system.inputs))]
+    return inputs + [Slot("output", index) for index in range(len(system.outputs))]
+
+
+def curved_slots(system: System) -> list[Slot]:
+    """The places of the variables whose terms are curves."""
+    return [slot for slot in slots(system) if slot.has_curves(system)]

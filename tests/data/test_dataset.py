@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from anfis_studio.data.building import table_of, with_targets
+from anfis_studio.data.dataset import Data
+from anfis_studio.data.reading.reader import read_text
+from anfis_studio.data.setup import Lag, Setup, default_setup
+from anfis_studio.data.splits import Split
+from anfis_studio.errors import AnfisError
+from tests import tables
+
+
+def with_split(data, **split):
+    return replace(data, setup=replace(data.setup, split=Split(**split)))
+
+
+def test_row_numbers_dates_constants_and_free_text_are_not_inputs():
+    lines = [f"{i},2024-01-{i:02},7,{i % 5},{'ab'[i % 2]},{i * i},note {i}" for i in range(1, 29)]
+    setup = default_setup(read_text("\n".join(["n,day,same,x,kind,y,remark", *lines])))
+    assert (setup.inputs, setup.targets, setup.task) == (("x", "kind"), ("y",), "regression")
+    assert default_setup(table_of("t", "xy", (range(9), np.sin(range(9))))).inputs == ("x",)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sets_are_disjoint_seeded_and_stratified(seed):
+    data = with_split(tables.data_of(tables.alloys(200)), check=0.2, test=0.1, seed=seed)
+    sets = data.dataset.sets
+    assert sorted(np.concatenate([s.rows for s in sets.values()])) == list(range(200))
+    assert [len(s) for s in sets.values()] == pytest.approx([140, 40, 20], abs=1)
+    assert sets["checking"].y.mean(axis=0) == pytest.approx(sets["training"].y.mean(axis=0), abs=0.03)
+    assert (replace(data).dataset.training.rows == sets["training"].rows).all()
+
+
+def test_a_group_stays_on_one_side_of_the_split_and_of_every_fold():
+    specimen = np.arange(120) // 6
+    table = table_of("t", ("specimen", "x", "y"), (specimen, np.sin(range(120)), np.cos(range(120))))
+    data = Data(table, Setup(("x",), ("y",), split=Split("group", 0.25, group="specimen")))
+    for dataset in (data.dataset, *data.folds(4)):
+        assert not set(specimen[dataset.training.rows]) & set(specimen[dataset.sets["checking"].rows])
+
+
+def test_lags_are_built_before_any_row_is_dropped():
+    values = np.arange(30.0)
+    values[10] = np.nan
+    setup = Setup((), ("v",)).with_lags((Lag.parse("v", "0, 2"),), horizon=1)
+    data = Data(table_of("t", "v", [values]), setup)
+    dataset = data.dataset
+    assert dataset.recipe.input_names + dataset.recipe.output_names == ["v(t)", "v(t-2)", "v(t+1)"]
+    for samples in dataset.sets.values():
+        assert (np.c_[samples.x, samples.y] == samples.rows[:, None] + [0, -2, 1]).all()
+    assert "3 rows with a missing value: rows 10, 11, 13" in dataset.notices[0]
+    for each in (dataset, *data.folds(3)):
+        assert each.training.rows.max() < each.sets["checking"].rows.min()
+
+
+def test_folds_never_touch_the_test_set():
+    data = with_split(tables.data_of(tables.plant()), test=0.2)
+    held_out = np.concatenate([fold.sets["checking"].rows for fold in data.folds(5)])
+    assert sorted([*held_out, *data.dataset.sets["test"].rows]) == list(range(160))
+
+
+def test_categories_come_from_the_training_rows_alone():
+    table = table_of("t", ("metal", "y"), (["tin", "iron"] * 9 + ["gold", "tin"], np.sin(range(20))))
+    dataset = with_split(tables.data_of(table), mode="order").dataset
+    assert dataset.recipe.input_names == ["metal=iron", "metal=tin"]
+    assert "checking row 19" in dataset.notices[0]
+
+
+def test_a_mistyped_checking_row_is_named_and_can_be_put_back():
+    table = tables.plant()
+    table["wear"][-1] *= 1000
+    data = with_split(tables.data_of(table), mode="order")
+    assert "row 160: wear" in data.dataset.notices[0]
+    assert len(data.dataset.sets["checking"]) == 31
+    assert len(replace(data, setup=replace(data.setup, keep_outliers=True)).dataset.sets["checking"]) == 32
+
+
+def test_four_files_with_no_headers():
+    def pair(rows):
+        inputs = read_text("".join(f"{i % 7} {i % 3}\n" for i in rows))
+        return with_targets(inputs, read_text("".join(f"{i * 0.5}\n" for i in rows)))
+
+    table = pair(range(20))
+    sets = Data(table, default_setup(table), check_table=pair(range(20, 25))).dataset.sets
+    assert (len(sets["training"]), sets["checking"].y[0, 0], sets["checking"].x[0].tolist()) == (
+        20,
+        10,
+        [6, 2],
+    )
+
+
+@pytest.mark.parametrize(
+    ("setup", "cause"),
+    [
+        (Setup(("wear",), ("wear",)), "input and the target at once"),
+        (Setup((), ("wear",)), "at least one input"),
+        (Setup(("speed",), ("nothing",)), "no column 'nothing'"),
+        (Setup(("speed",), ("wear",), "classification"), "different labels"),
+        (Setup((), ("wear",), lags=(Lag("wear", (500,)),)), "shorten the lags"),
+    ],
+)
+def test_an_impossible_setup_names_its_cause(setup, cause):
+    with pytest.raises(AnfisError, match=cause):
+        _ = Data(tables.plant(), setup).dataset
