@@ -1,3 +1,114 @@
-"""ANFIS Studio: design, train and export fuzzy inference systems."""
+"""ANFIS Studio: design, train and export fuzzy inference systems.
+
+>>> import numpy as np
+>>> import anfis_studio as anfis
+>>> x = np.linspace(0, 3, 50)[:, None]
+>>> system = anfis.train(x, np.sin(x[:, 0])).system
+>>> system.evaluate([[1.5]]).round(2)
+array([[1.]])
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from anfis_studio.data.dataset import Data
+    from anfis_studio.data.reading.reader import read_table
+    from anfis_studio.data.setup import Lag, Setup, default_setup
+    from anfis_studio.data.splits import Split
+    from anfis_studio.data.table import Table
+    from anfis_studio.data.writing import write_table
+    from anfis_studio.errors import AnfisError, NoRuleFiredWarning
+    from anfis_studio.fis.problems import problems
+    from anfis_studio.fis.sampling import sample
+    from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
+    from anfis_studio.fis.variable_edits import to_sugeno
+    from anfis_studio.learn.importance import importance
+    from anfis_studio.learn.simplify import simplify
+    from anfis_studio.learn.structures import grid
+    from anfis_studio.learn.training import Result, train
+    from anfis_studio.project.assessment import assess
+    from anfis_studio.project.crossvalidation import cross_validate
+    from anfis_studio.project.design import Design, Project
+    from anfis_studio.project.examples import example
+    from anfis_studio.project.opening import load, load_design, save
+    from anfis_studio.project.runs import repeat, run
+    from anfis_studio.project.settings import Settings
+    from anfis_studio.project.storage import load_project
 
 __version__ = "0.1.0"
+
+# Each name is loaded on first use, so that importing the package, and `--help`, cost next to nothing.
+_HOMES = {
+    "data.dataset": ("Data",),
+    "data.reading.reader": ("read_table",),
+    "data.setup": ("Lag", "Setup", "default_setup"),
+    "data.splits": ("Split",),
+    "data.table": ("Table",),
+    "data.writing": ("write_table",),
+    "errors": ("AnfisError", "NoRuleFiredWarning"),
+    "fis.problems": ("problems",),
+    "fis.sampling": ("sample",),
+    "fis.system": ("MembershipFunction", "Rule", "System", "Variable"),
+    "fis.variable_edits": ("to_sugeno",),
+    "learn.importance": ("importance",),
+    "learn.simplify": ("simplify",),
+    "learn.structures": ("grid",),
+    "learn.training": ("Result", "train"),
+    "project.assessment": ("assess",),
+    "project.crossvalidation": ("cross_validate",),
+    "project.design": ("Design", "Project"),
+    "project.examples": ("example",),
+    "project.opening": ("load", "load_design", "save"),
+    "project.runs": ("repeat", "run"),
+    "project.settings": ("Settings",),
+    "project.storage": ("load_project",),
+}
+__all__ = [
+    "AnfisError",
+    "Data",
+    "Design",
+    "Lag",
+    "MembershipFunction",
+    "NoRuleFiredWarning",
+    "Project",
+    "Result",
+    "Rule",
+    "Settings",
+    "Setup",
+    "Split",
+    "System",
+    "Table",
+    "Variable",
+    "assess",
+    "cross_validate",
+    "default_setup",
+    "example",
+    "grid",
+    "importance",
+    "load",
+    "load_design",
+    "load_project",
+    "problems",
+    "read_table",
+    "repeat",
+    "run",
+    "sample",
+    "save",
+    "simplify",
+    "to_sugeno",
+    "train",
+    "write_table",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,6 +1,6 @@
 """From tables and the user's choices to arrays that are ready to train on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -203,10 +203,11 @@ class Data:
             raise AnfisError(f"The training rows show only one class of '{self.setup.targets[0]}'.")
         return Recipe(tuple(inputs), tuple(outputs))
 
-    def _assemble(self, training: Indices, held_out: dict[str, tuple[Table, Indices | None]]) -> Dataset:
+    def _assemble(self, training: Indices, held_out: Mapping[str, tuple[Table, Indices | None]]) -> Dataset:
         recipe = self._recipe(training)
         x, y = encode(recipe.inputs, self.table)[0], _targets(recipe, self.table)
-        sets, notices = {TRAINING: Samples(x[training], y[training], training, self.table)}, []
+        sets = {TRAINING: Samples(x[training], y[training], training, self.table)}
+        notices: list[str] = []
         for name, (table, rows) in held_out.items():
             if rows is None:
                 table = _aligned(table, self.table)

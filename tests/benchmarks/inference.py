@@ -32,7 +32,9 @@ def peers_variable(ours):
 def with_rules(peer, system, conclusion):
     inputs = [peers_variable(variable) for variable in system.inputs]
     for rule in system.rules:
-        first, *rest = (p[v.mfs[i - 1].name] for p, v, i in zip(inputs, system.inputs, rule.antecedent, strict=True))
+        first, *rest = (
+            p[v.mfs[i - 1].name] for p, v, i in zip(inputs, system.inputs, rule.antecedent, strict=True)
+        )
         for condition in rest:
             first = first & condition
         peer.rule(first, conclusion(system.outputs[0].mfs[rule.consequent[0] - 1]))
@@ -48,7 +50,9 @@ def mamdani():
 
 def sugeno(names, count):
     lines = np.random.default_rng(0).normal(size=(16, len(names) + 1))
-    output = anfis.Variable("y", (-9, 9), [anfis.MembershipFunction(f"f{i}", "linear", p) for i, p in enumerate(lines)])
+    output = anfis.Variable(
+        "y", (-9, 9), [anfis.MembershipFunction(f"f{i}", "linear", p) for i, p in enumerate(lines)]
+    )
     grid = itertools.product(range(1, count + 1), repeat=len(names))
     rules = [anfis.Rule(antecedent, [number]) for number, antecedent in enumerate(grid, 1)]
     system = anfis.System("s", "sugeno", variables(names, count, "gaussmf"), [output], rules)
@@ -69,7 +73,10 @@ def compare(title, system, peer):
         ("one row", lambda: system.evaluate(rows[0]), lambda: peer(**one), 1000),
     ):
         us, them = best(ours, number), best(theirs, number)
-        print(f"{title:28} {work:13} {1e3 * us:9.4f} ms   fuzzytool {1e3 * them:9.4f} ms   {them / us:5.1f}x   (within {gap:.0e})")
+        print(
+            f"{title:28} {work:13} {1e3 * us:9.4f} ms   fuzzytool "
+            f"{1e3 * them:9.4f} ms   {them / us:5.1f}x   (within {gap:.0e})"
+        )
 
 
 def main():

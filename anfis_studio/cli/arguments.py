@@ -1,0 +1,166 @@
+"""The commands and their options. Nothing here loads NumPy, so that ``--help`` is instant."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from anfis_studio import __version__
+from anfis_studio.errors import AnfisError
+from anfis_studio.formats.catalogue import FORMATS, PRECISIONS
+from anfis_studio.learn.catalogue import METHODS, STRUCTURES, Option
+
+OPTION_PREFIX = "option_"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise AnfisError(f"{message}. See '{self.prog} --help'.")
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the table (each is guessed unless given)")
+    group.add_argument("--sheet", metavar="NAME", help="a worksheet, or a variable of a .mat file")
+    group.add_argument("--separator", metavar="CHAR", help="between cells; also 'tab' or 'space'")
+    group.add_argument("--decimal", metavar="CHAR", help="the decimal mark, '.' or ','")
+    group.add_argument("--header-row", type=int, metavar="N", help="the row of names, from 1; 0 for none")
+    group.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1252")
+    group.add_argument("--transpose", action=argparse.BooleanOptionalAction, help="samples run along columns")
+
+
+def _add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("table", help="CSV, text, workbook, .mat, or a project")
+    _add_reading(parser)
+    add = parser.add_argument_group("preparing the data").add_argument
+    add(
+        "--target",
+        action="append",
+        metavar="NAME",
+        help="a column to predict; repeatable (default: the last)",
+    )
+    add("--inputs", metavar="A,B", help="default: all others but dates, row numbers, constants and free text")
+    add("--task", choices=("regression", "classification"), help="default: classification for a text target")
+    add(
+        "--lags", action="append", metavar="NAME=1,2", help="earlier values of a column as inputs; repeatable"
+    )
+    add("--horizon", type=int, metavar="N", help="predict this many rows ahead (default: 0)")
+    add("--check", type=float, metavar="SHARE", help="share of rows held out for checking (default: 0.2)")
+    add("--test", type=float, metavar="SHARE", help="share held out as a test set (default: 0)")
+    add("--split", choices=("random", "order"), help="default: random, or in order with lags")
+    add("--group", metavar="NAME", help="keep rows with the same value in this column on one side")
+    add("--targets-file", metavar="FILE", help="the targets, if the table holds only inputs")
+    for part in ("check", "test"):
+        add(f"--{part}-file", metavar="FILE", help=f"{part} rows, in place of a share")
+        add(f"--{part}-targets-file", metavar="FILE", help=f"the targets that go with --{part}-file")
+    add("--keep-outliers", action="store_true", help="use even the rows that look mistyped")
+
+
+def _declared_options() -> dict[str, tuple[Option, list[str]]]:
+    options: dict[str, tuple[Option, list[str]]] = {}
+    for choice in (*STRUCTURES.values(), *METHODS.values()):
+        for option in choice.options:
+            options.setdefault(option.name, (option, []))[1].append(choice.name)
+    return options
+
+
+def _add_learning(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("learning").add_argument
+    add("--method", choices=METHODS, metavar="NAME", help=f"{', '.join(METHODS)} (default: auto)")
+    add(
+        "--structure",
+        choices=STRUCTURES,
+        metavar="NAME",
+        help=f"{', '.join(STRUCTURES)} (default: chosen for you)",
+    )
+    add("--start", metavar="FILE", help="tune this .fis or project, keeping its rule table")
+    add("--seed", type=int, metavar="N", help="of the split and the run (default: 0)")
+    add("--json", action="store_true", help="print the result as one JSON object")
+    add = parser.add_argument_group("options of the structures and methods").add_argument
+    for name, (option, owners) in _declared_options().items():
+        used_by = "" if len(owners) == len(METHODS) else f" [{', '.join(owners)}]"
+        form: dict[str, Any] = (
+            {"action": argparse.BooleanOptionalAction}
+            if option.kind is bool
+            else {
+                "type": str if option.per_input else option.kind,
+                "metavar": "NAME" if option.choices else "N",
+            }
+        )
+        add(
+            f"--{name.replace('_', '-')}",
+            dest=OPTION_PREFIX + name,
+            help=(option.help + used_by).replace("%", "%%"),
+            **form,
+        )
+
+
+def _commands(parser: argparse.ArgumentParser) -> Sequence[str]:
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, summary: str, *, model: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(handler=handler)
+        if model:
+            added.add_argument("model", help="a .fis file or a project")
+            added.add_argument(
+                "--design", metavar="NAME", help="of a project (default: the one last in view)"
+            )
+        return added
+
+    command("open", "window:open_window", "open the window (the default)").add_argument("file", nargs="?")
+    demo = command("demo", "window:demo", "train a bundled example, in the window or else in the terminal")
+    demo.add_argument("example", nargs="?", help="its name (default: solar)")
+
+    train = command("train", "learning:train", "learn a system from a table")
+    train.add_argument("-o", "--output", metavar="FILE", help="a .fis, a project (.anfis) or any export")
+    crossval = command("crossval", "learning:crossval", "cross-validate the whole procedure")
+    crossval.add_argument("--folds", type=int, default=5, metavar="K", help="default: 5")
+    for learning in (train, crossval):
+        _add_data(learning)
+        _add_learning(learning)
+
+    predict = command("predict", "systems:predict", "add predictions to a table", model=True)
+    predict.add_argument("table", help="columns are matched by name, or by position if it has no header")
+    predict.add_argument(
+        "-o", "--output", metavar="FILE", help=".csv, .tsv or .xlsx (default: standard output)"
+    )
+    _add_reading(predict)
+
+    rules = command("rules", "systems:rules", "print the rules in words", model=True)
+    rules.add_argument(
+        "--form", choices=("verbose", "symbolic", "indexed"), help="one of MATLAB's forms instead"
+    )
+    command("check", "systems:check", "list gaps and idle or clashing rules; status 1 if serious", model=True)
+
+    export = command("export", "systems:export", "write a system in another format", model=True)
+    export.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="its extension picks the format"
+    )
+    export.add_argument("--format", choices=FORMATS, metavar="NAME", help=", ".join(FORMATS))
+    export.add_argument("--precision", choices=PRECISIONS, help="of generated code (default: double)")
+    export.add_argument("--saturate", action="store_true", default=None, help="clamp inputs and outputs")
+    export.add_argument(
+        "--self-test", action="store_true", default=None, help="also write test vectors and a test"
+    )
+    export.add_argument("--points", type=int, metavar="N", help="per input of a lookup table")
+
+    inspect = command("inspect", "tables:inspect", "show what is read from a table")
+    inspect.add_argument("table", help="CSV, text, workbook, .mat, or a project")
+    inspect.add_argument("--json", action="store_true", help="print one JSON object")
+    _add_reading(inspect)
+    return list(commands.choices)
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """The arguments, with ``handler`` naming the function that carries out the command."""
+    parser = _Parser(
+        prog="anfis-studio",
+        description="Design, train and export fuzzy inference systems. "
+        "With no command, open the window on a table, a .fis or a project: anfis-studio [FILE].",
+    )
+    parser.add_argument("--version", action="version", version=f"ANFIS Studio {__version__}")
+    commands = _commands(parser)
+    names_file = (
+        len(argv) == 1 and argv[0] not in commands and not argv[0].startswith("-") and Path(argv[0]).suffix
+    )
+    return parser.parse_args(["open", *argv] if names_file or not argv else argv)

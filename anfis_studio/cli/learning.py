@@ -1,0 +1,130 @@
+"""The ``train`` and ``crossval`` commands."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from anfis_studio.cli.arguments import OPTION_PREFIX
+from anfis_studio.cli.console import print_json, print_table, progress_bar, tell
+from anfis_studio.cli.tables import prepared, refuse_overwriting
+from anfis_studio.data.dataset import CHECKING, TEST, TRAINING, Data
+from anfis_studio.data.setup import objection
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.wording import size
+from anfis_studio.formats.catalogue import format_for
+from anfis_studio.project.assessment import Assessment, assess
+from anfis_studio.project.crossvalidation import cross_validate
+from anfis_studio.project.design import Design
+from anfis_studio.project.opening import is_project, load_design, save
+from anfis_studio.project.runs import run, run_notices, starting_point
+from anfis_studio.project.settings import AUTO, Settings
+
+_JSON_NAMES = {TRAINING: "train", CHECKING: "check", TEST: "test"}
+
+
+def _announce(data: Data, start: Design | None) -> None:
+    data, dataset, _ = starting_point(data, start)
+    recipe = dataset.recipe
+    targets = (
+        [f"{recipe.outputs[0].column} ({len(recipe.classes)} classes)"]
+        if recipe.classes
+        else recipe.output_names
+    )
+    tell(f"Inputs: {', '.join(recipe.input_names)}", f"Targets: {', '.join(targets)}")
+    used = {feature.column for feature in recipe.inputs + recipe.outputs}
+    unused = [f"{c.name} ({objection(c) or 'not chosen'})" for c in data.table.columns if c.name not in used]
+    if unused:
+        tell(f"Not used: {', '.join(unused)}")
+    tell(
+        "Rows: " + ", ".join(f"{len(samples):,} {name}" for name, samples in dataset.sets.items()),
+        *dataset.notices,
+    )
+
+
+def _requested(arguments: Namespace) -> tuple[Data, Settings, Design | None]:
+    if arguments.start and arguments.structure:
+        raise AnfisError("Give either --start or --structure.")
+    options = {
+        name.removeprefix(OPTION_PREFIX): value
+        for name, value in vars(arguments).items()
+        if name.startswith(OPTION_PREFIX) and value is not None
+    }
+    settings = Settings(arguments.structure or AUTO, arguments.method or AUTO, arguments.seed or 0, options)
+    start = load_design(arguments.start) if arguments.start else None
+    return prepared(arguments), settings, start
+
+
+def _as_json(design: Design, assessment: Assessment, notices: list[str]) -> dict[str, object]:
+    summary: dict[str, object] = {
+        "rules": len(design.system.rules),
+        "inputs": design.system.input_names,
+        "targets": assessment.answers,
+        "method": design.run and design.run.method,
+        "epochs": design.run and len(design.run.train_rmse),
+    }
+    for name, short in _JSON_NAMES.items():
+        fit = assessment.fits.get(name)
+        summary |= {f"{short}_rows": len(fit.samples) if fit else 0, f"{short}_rmse": fit and fit.rmse}
+        if assessment.dataset.recipe.classes:
+            summary[f"{short}_accuracy"] = fit and fit.metrics[0]["Accuracy"]
+    metrics = {
+        name: dict(zip(assessment.answers, fit.metrics, strict=True)) for name, fit in assessment.fits.items()
+    }
+    return summary | {
+        "metrics": metrics,
+        "set_aside": [row + 1 for row in design.set_aside],
+        "notices": notices,
+    }
+
+
+def train_and_report(
+    data: Data, settings: Settings, start: Design | None, output: str | None, as_json: bool
+) -> Design:
+    """Train with a progress bar, save if asked, and print how well it went."""
+    _announce(data, start)
+    with progress_bar("Training") as advance:
+        design = run(
+            data, settings, start, progress=lambda p: advance(p.fraction, f"RMSE {p.train_rmse:.4g}")
+        )
+    assessment = assess(design.system, design.dataset())
+    notices = run_notices(design) + assessment.verdicts()
+    tell(*notices)
+    if output:
+        tell(*save(design, output), f"Wrote {output}")
+    if as_json:
+        print_json(_as_json(design, assessment, [*assessment.dataset.notices, *notices]))
+    else:
+        print(size(design.system))
+        print_table(assessment.table())
+    return design
+
+
+def train(arguments: Namespace) -> None:
+    """Learn a system from a table."""
+    if output := arguments.output:  # a mistake here should not cost a whole run
+        files = (
+            getattr(arguments, f"{part}file")
+            for part in ("targets_", "check_", "check_targets_", "test_", "test_targets_")
+        )
+        refuse_overwriting(output, arguments.table, *files)
+        if is_project(output):
+            refuse_overwriting(output, arguments.start)
+        else:
+            format_for(output)
+        if not Path(output).parent.is_dir():
+            raise AnfisError(f"Cannot write {output}: there is no folder {Path(output).parent}.")
+    train_and_report(*_requested(arguments), output, arguments.json)
+
+
+def crossval(arguments: Namespace) -> None:
+    """Cross-validate the whole procedure."""
+    data, settings, start = _requested(arguments)
+    _announce(data, start)
+    with progress_bar("Cross-validating") as advance:
+        validation = cross_validate(
+            data, settings, start, folds=arguments.folds, workers=None, progress=advance
+        )
+    if arguments.json:
+        means = [{m: validation.mean(m, i) for m in metrics} for i, metrics in enumerate(validation.folds[0])]
+        print_json({"targets": validation.answers, "mean": means, "folds": validation.folds})
+    else:
+        print_table(validation.table())

@@ -1,0 +1,57 @@
+"""The commands that take a finished system: ``predict``, ``rules``, ``check`` and ``export``."""
+
+import sys
+from argparse import Namespace
+
+from anfis_studio.cli.console import tell
+from anfis_studio.cli.tables import given, read, refuse_overwriting
+from anfis_studio.data.writing import table_text, write_table
+from anfis_studio.fis.problems import problems
+from anfis_studio.fis.wording import sentence
+from anfis_studio.formats.fis_file import reading_notes
+from anfis_studio.formats.rule_text import rule_lines
+from anfis_studio.project.design import Design
+from anfis_studio.project.opening import is_project, load_design, save
+
+
+def _design(arguments: Namespace) -> Design:
+    design = load_design(arguments.model, arguments.design)
+    tell(*reading_notes(design.system))
+    return design
+
+
+def predict(arguments: Namespace) -> None:
+    """Write the table with its predictions."""
+    refuse_overwriting(arguments.output, arguments.model, arguments.table)
+    model, table = _design(arguments).model, read(arguments.table, arguments)
+    prediction = model.predict(table)
+    if arguments.output:
+        write_table(prediction.table, arguments.output)
+    else:
+        sys.stdout.write(table_text(prediction.table).replace("\r\n", "\n"))
+    tell(*table.notices, *prediction.notices, *prediction.forecast)
+
+
+def rules(arguments: Namespace) -> None:
+    """Print the rules."""
+    system = _design(arguments).system
+    in_words = (f"{number}. {sentence(system, rule, 6)}" for number, rule in enumerate(system.rules, 1))
+    for line in rule_lines(system, arguments.form) if arguments.form else in_words:
+        print(line)
+    if not system.rules:
+        tell("The system has no rules.")
+
+
+def check(arguments: Namespace) -> int:
+    """Print the system's problems; fail if any makes an output meaningless."""
+    found = problems(_design(arguments).system)
+    print("\n".join(problem.text for problem in found) or "No problems.")
+    return any(problem.serious for problem in found)
+
+
+def export(arguments: Namespace) -> None:
+    """Write the system in another format."""
+    if is_project(arguments.model):
+        refuse_overwriting(arguments.output, arguments.model)
+    options = given(arguments, "format", "precision", "saturate", "self_test", "points")
+    tell(*save(_design(arguments), arguments.output, **options), f"Wrote {arguments.output}")

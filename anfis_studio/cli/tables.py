@@ -1,0 +1,138 @@
+"""Tables on the command line: reading them, preparing them, and the ``inspect`` command."""
+
+from argparse import Namespace
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from anfis_studio.cli.console import print_json, print_table, progress_bar, tell
+from anfis_studio.data.building import with_targets
+from anfis_studio.data.dataset import Data
+from anfis_studio.data.reading.reader import read_table
+from anfis_studio.data.setup import Lag, Setup, default_setup
+from anfis_studio.data.table import ReadOptions, Table
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.wording import counted, number
+from anfis_studio.project.opening import is_project
+from anfis_studio.project.storage import load_project
+
+
+def given(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """Those of the named arguments that the user gave."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def refuse_overwriting(output: str | None, *sources: str | None) -> None:
+    """Stop a command from writing over a file that it reads."""
+    for source in sources:
+        if (
+            output
+            and source
+            and Path(output).exists()
+            and Path(source).exists()
+            and Path(output).samefile(source)
+        ):
+            raise AnfisError(
+                f"The output would replace {source}, which this command reads. Choose another name."
+            )
+
+
+def _project_data(path: str) -> Data:
+    data = load_project(path).data
+    if data is None:
+        raise AnfisError(f"The project {path} holds no data.")
+    return data
+
+
+def read(path: str, arguments: Namespace) -> Table:
+    """A table, read as the arguments say."""
+    if is_project(path):
+        return _project_data(path).table
+    options = given(arguments, *(field.name for field in fields(ReadOptions)))
+    with progress_bar("Reading") as advance:
+        return read_table(path, progress=advance, **options)
+
+
+def _read_pair(path: str, targets_path: str | None, arguments: Namespace) -> tuple[Table, tuple[str, ...]]:
+    table = read(path, arguments)
+    if targets_path is None:
+        return table, ()
+    joined = with_targets(table, read(targets_path, arguments))
+    return joined, joined.names[len(table.columns) :]
+
+
+def _listed(text: str, table: Table) -> tuple[str, ...]:
+    """The columns in a comma-separated list, whose names may hold commas themselves."""
+    names, pieces = [], text.split(",")
+    while pieces:
+        runs = ((count, ",".join(pieces[:count]).strip()) for count in range(len(pieces), 0, -1))
+        count, name = next((run for run in runs if run[1] in table.names), (1, pieces[0].strip()))
+        names += [table.column(name).name] if name else []
+        pieces = pieces[count:]
+    return tuple(dict.fromkeys(names))
+
+
+def _lag(text: str) -> Lag:
+    column, _, delays = text.rpartition("=")
+    if not column or not delays.strip():
+        raise AnfisError(f"Write --lags as a column and its delays, such as co2=1,2, not '{text}'.")
+    return Lag.parse(column, delays)
+
+
+def _setup(setup: Setup, table: Table, arguments: Namespace) -> Setup:
+    if arguments.inputs is not None:
+        setup = replace(setup, inputs=_listed(arguments.inputs, table))
+    setup = setup.with_lags(
+        tuple(map(_lag, arguments.lags)) if arguments.lags else setup.lags,
+        setup.horizon if arguments.horizon is None else arguments.horizon,
+    )
+    split = given(arguments, "check", "test", "seed", "group")
+    if arguments.group and arguments.split:
+        raise AnfisError("Give either --split or --group.")
+    split["mode"] = "group" if arguments.group else arguments.split or setup.split.mode
+    setup = replace(setup, split=replace(setup.split, **split), **given(arguments, "task"))
+    return replace(setup, keep_outliers=setup.keep_outliers or arguments.keep_outliers)
+
+
+def prepared(arguments: Namespace) -> Data:
+    """The tables and the choices about them. A project brings its own choices, which the arguments amend."""
+    targets = tuple(dict.fromkeys(arguments.target or ()))
+    if is_project(arguments.table):
+        data = _project_data(arguments.table)
+        if targets:
+            data = replace(data, setup=replace(default_setup(data.table, targets), split=data.setup.split))
+    else:
+        table, joined = _read_pair(arguments.table, arguments.targets_file, arguments)
+        data = Data(table, default_setup(table, targets or joined))
+    held_out: dict[str, Any] = {}
+    for part in ("check", "test"):
+        path, targets_path = getattr(arguments, f"{part}_file"), getattr(arguments, f"{part}_targets_file")
+        if path:
+            held_out[f"{part}_table"] = _read_pair(path, targets_path, arguments)[0]
+        elif targets_path:
+            raise AnfisError(f"--{part}-targets-file goes with --{part}-file.")
+    for table in (data.table, *held_out.values()):
+        tell(*table.notices)
+    return replace(data, setup=_setup(data.setup, data.table, arguments), **held_out)
+
+
+def inspect(arguments: Namespace) -> None:
+    """Show what was read."""
+    table = read(arguments.table, arguments)
+    summary = table.summary()
+    if arguments.json:
+        print_json(summary)
+    else:
+        print(f"{table.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}")
+        choices = {name: value for name, value in vars(table.options).items() if value is not None}
+        print(
+            "Read with", ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in choices.items())
+        )
+        if len(table.sheets) > 1:
+            print("Sheets:", ", ".join(table.sheets))
+        rows = [
+            (c["name"], c["kind"], f"{c['missing']:,}", "" if c["mean"] is None else number(c["mean"], 6))
+            for c in summary["columns"]
+        ]
+        print_table([("Column", "Kind", "Missing", "Mean"), *rows])
+    tell(*table.notices)

@@ -1,0 +1,1 @@
+"""Tasks that have a window of their own."""

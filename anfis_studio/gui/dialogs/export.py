@@ -1,0 +1,155 @@
+"""Exporting the design in view, with a live preview."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
+
+from anfis_studio.formats.catalogue import FORMATS, PRECISIONS, Export, ExportOptions, Format
+from anfis_studio.gui.dialogs.dialog import Dialog
+from anfis_studio.gui.dialogs.files import ask_to_replace, ask_to_save, file_stem
+from anfis_studio.gui.widgets.controls import Choice, ShortLabel, button, explained, spin_box, tick_box
+from anfis_studio.gui.widgets.layouts import column, row
+from anfis_studio.gui.widgets.tables import clipboard
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.design import Design
+from anfis_studio.project.opening import save
+
+_PREVIEW_CHARACTERS = 60_000
+
+
+def _rendered(design: Design, entry: Format, name: str, options: dict[str, Any]) -> tuple[Export, list[str]]:
+    from anfis_studio.formats.export import render
+
+    model = design.model
+    export = render(model.system, entry.name, name, ExportOptions(**options))
+    return export, [*export.notes, *model.recipe_for().steps()]
+
+
+class ExportDialog(Dialog):
+    """Formats on the left, the file as it will be on the right."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, design: Design) -> None:
+        super().__init__(parent, workspace, f"Export {design.name}")
+        self._design, self._stem = design, file_stem(design.system.name)
+        self._export: Export | None = None
+        self.formats = QListWidget()
+        self.formats.addItems([entry.label for entry in FORMATS.values()])
+        self.formats.setFixedWidth(190)
+        explained(self.formats, "The kind of file to write.")
+        self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.preview.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.preview.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        explained(self.preview, "The file as it will be written.")
+        self._summary = ShortLabel(role="muted")
+        self.precision = Choice(
+            "The type of the numbers in the code. Small processors are faster in float.", self._render
+        )
+        self.precision.offer(((each, each) for each in PRECISIONS), PRECISIONS[0])
+        self.saturate = tick_box("Saturate", "Hold the inputs and outputs within their ranges.", self._render)
+        self.self_test = tick_box(
+            "With self-test", "Also write test vectors and code that checks them on the target.", self._render
+        )
+        self.points = spin_box(
+            1,
+            9999,
+            "Grid points per input: more are closer to the system, and take more memory.",
+            self._render,
+            " points",
+        )
+        self.points.setSpecialValueText("automatic size")
+        self.copy = button("Copy", "Put the whole file's text on the clipboard.", self._copy)
+        self.save = button("Save…", "Write the file.", self._save, "primary")
+        options = row(self.precision, self.points, self.saturate, self.self_test, None)
+        options.addStrut(self.precision.sizeHint().height())
+        self.lay_out(
+            row(self.formats, (column(self._summary, (self.preview, 1), options), 1)), self.copy, self.save
+        )
+        self.resize(940, 580)
+        self.formats.currentRowChanged.connect(self._render)
+        last = QSettings().value("export format")
+        self.formats.setCurrentRow(next((index for index, name in enumerate(FORMATS) if name == last), 0))
+
+    @property
+    def _format(self) -> Format:
+        return list(FORMATS.values())[self.formats.currentRow()]
+
+    def _options(self) -> dict[str, Any]:
+        chosen = {
+            "precision": self.precision.value,
+            "saturate": self.saturate.isChecked(),
+            "self_test": self.self_test.isChecked(),
+            "points": self.points.value() if self.points.value() > 1 else None,
+        }
+        return {name: chosen[name] for name in self._format.options}
+
+    def _render(self, _: object = None) -> None:
+        entry, options = self._format, self._options()
+        self._summary.setText(entry.summary)
+        for name in ("precision", "points", "saturate", "self_test"):
+            getattr(self, name).setVisible(name in entry.options)
+        self.copy.setEnabled(False)
+        self.save.setEnabled(False)
+        self.runner.start(
+            lambda job: _rendered(self._design, entry, self._stem, options), self._show, self._refuse
+        )
+
+    def _show(self, result: tuple[Export, list[str]]) -> None:
+        self._export, notes = result
+        text = self._export.preview
+        self.preview.setPlainText(
+            text[:_PREVIEW_CHARACTERS] + "\n… (the file goes on)" * (len(text) > _PREVIEW_CHARACTERS)
+        )
+        self.notice.say(notes)
+        self.copy.setEnabled(isinstance(self._export.content, str))
+        self.save.setEnabled(True)
+
+    def _refuse(self, message: str) -> None:
+        self.preview.clear()
+        self.notice.fail(message)
+
+    def _copy(self) -> None:
+        if self._export is not None and isinstance(self._export.content, str):
+            clipboard().setText(self._export.content.removeprefix("\ufeff"))
+            self.notice.say("Copied.")
+
+    def _save(self) -> None:
+        entry, options = self._format, self._options()
+        if (
+            path := ask_to_save(
+                self, "Export", self._stem, f"{entry.label.replace('(', '– ').rstrip(')')} (*{entry.suffix})"
+            )
+        ) is None:
+            return
+        QSettings().setValue("export format", entry.name)
+        self.save.setEnabled(False)
+        # The names of the files that go beside it follow from the name that was just chosen.
+        self.runner.start(
+            lambda job: (
+                list(_rendered(self._design, entry, path.stem, options)[0].companions)
+                if options.get("self_test")
+                else []
+            ),
+            lambda beside: self._write(path, entry, options, beside),
+            self._fail_to_write,
+        )
+
+    def _write(self, path: Path, entry: Format, options: dict[str, Any], beside: list[str]) -> None:
+        existing = [name for name in beside if path.with_name(name).exists()]
+        if existing and not ask_to_replace(self, existing):
+            self.save.setEnabled(True)
+            return
+
+        def written(notes: list[str]) -> None:
+            self.save.setEnabled(True)
+            self.notice.say([f"Wrote {', '.join([path.name, *beside])} in {path.parent}.", *notes])
+
+        self.runner.start(
+            lambda job: save(self._design, path, format=entry.name, **options), written, self._fail_to_write
+        )
+
+    def _fail_to_write(self, message: str) -> None:
+        self.save.setEnabled(True)
+        self.notice.fail(message)

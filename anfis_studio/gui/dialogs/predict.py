@@ -1,0 +1,76 @@
+"""Predicting a new table with the design in view."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from anfis_studio.data.reading.reader import read_table
+from anfis_studio.data.writing import write_table
+from anfis_studio.gui.dialogs.dialog import Dialog
+from anfis_studio.gui.dialogs.files import ask_to_save
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.widgets.controls import button
+from anfis_studio.gui.widgets.layouts import column
+from anfis_studio.gui.widgets.tables import DataCells, Grid
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.design import Design
+from anfis_studio.project.model import Prediction
+
+
+class PredictDialog(Dialog):
+    """The table with its new columns; doubtful rows are marked."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, design: Design, path: Path) -> None:
+        super().__init__(parent, workspace, f"{path.name}, predicted by {design.name}")
+        self._stem = f"{path.stem}_predicted"
+        self.prediction: Prediction | None = None
+        self.cells, self._bar = DataCells(), QProgressBar(textVisible=False)
+        self.grid = Grid(
+            self.cells, "Every row keeps its place. The new columns are on the right.", numbered=True
+        )
+        self.save = button(
+            "Save…", "Write the table with its predictions as CSV or Excel.", self._save, "primary"
+        )
+        self.save.setEnabled(False)
+        self.lay_out(column(self._bar, (self.grid, 1)), self.save)
+        self.resize(940, 560)
+        self.runner.start(
+            lambda job: design.model.predict(read_table(path, progress=job.advance)),
+            self._show,
+            self.notice.fail,
+            lambda fraction: self._bar.setValue(round(100 * fraction)),
+        )
+
+    def _show(self, prediction: Prediction) -> None:
+        self.prediction, table = prediction, prediction.table
+        first_new = len(table.columns) - prediction.added
+
+        def tint(row: int, position: int) -> QColor | None:
+            if prediction.doubtful[row]:
+                return QColor(look.theme.warning_base)
+            return look.theme.colour(0, 30) if position >= first_new else None
+
+        self.cells.tint = tint
+        self.cells.show_table(table)
+        self.grid.fit_columns(220)
+        if prediction.doubtful.any():
+            self.grid.setColumnWidth(len(table.columns) - 1, 260)
+        self.grid.updateGeometries()
+        self.grid.horizontalScrollBar().setValue(self.grid.horizontalScrollBar().maximum())
+        self._bar.hide()
+        self.save.setEnabled(True)
+        self.notice.say(
+            [*prediction.forecast, *prediction.notices, *table.notices],
+            "warning" if prediction.doubtful.any() else "info",
+        )
+
+    def _save(self) -> None:
+        path = ask_to_save(self, "Save predictions", self._stem, "CSV (*.csv);;Excel workbook (*.xlsx)")
+        if path is not None and (prediction := self.prediction) is not None:
+            self.notice.say(f"Writing {path.name}…")
+            self.runner.start(
+                lambda job: write_table(prediction.table, path),
+                lambda _: self.notice.say(f"Wrote {path}."),
+                self.notice.fail,
+            )

@@ -1,0 +1,90 @@
+"""Overruling the reader's guesses, with the preview following at once."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from anfis_studio.data.table import ReadOptions, Table
+from anfis_studio.gui.dialogs.dialog import Dialog
+from anfis_studio.gui.importer import Source
+from anfis_studio.gui.widgets.controls import Choice, spin_box
+from anfis_studio.gui.widgets.layouts import form
+from anfis_studio.gui.workspace import Workspace
+
+_ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "cp932", "cp949")
+_WORDS: dict[str, dict[Any, str]] = {
+    "separator": {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces", "|": "bars"},
+    "decimal": {".": "decimal point", ",": "decimal comma"},
+    "transpose": {False: "samples in rows", True: "samples in columns"},
+    "encoding": {name: name for name in _ENCODINGS},
+}
+_FIELDS = {
+    "sheet": ("Sheet", "The worksheet, or the variable of a .mat file."),
+    "separator": ("Separator", "What stands between the cells of a text file."),
+    "decimal": ("Decimal mark", "Whether 1,5 or 1.5 is one and a half."),
+    "transpose": ("Layout", "Whether each row or each column is one sample."),
+    "encoding": ("Encoding", "Change it if accented or non-Latin names look wrong."),
+}
+
+
+def _worded(name: str, value: Any) -> str:
+    if name == "header_row":
+        return f"header in row {value}" if value else "no header"
+    return (
+        f"sheet {value}"
+        if name == "sheet"
+        else _WORDS[name].get(value, repr(value) if name == "separator" else value)
+    )
+
+
+def guesses(table: Table) -> list[str]:
+    """How a table was read, in words."""
+    return [
+        _worded(name, value)
+        for name, value in vars(table.options).items()
+        if value is not None and value is not False
+    ]
+
+
+class ReadingDialog(Dialog):
+    """Each change reads the source again."""
+
+    def __init__(self, parent: QWidget, workspace: Workspace, source: Source) -> None:
+        super().__init__(parent, workspace, "How the table is read")
+        self._source, importer = source, workspace.importer
+        self.choices = {name: Choice(tip, partial(self._set, name), 26) for name, (_, tip) in _FIELDS.items()}
+        self.header = spin_box(-1, 9999, "The row that holds the names, from 1; 0 if there is none.", int)
+        self.header.setValue(-1 if source.options.header_row is None else source.options.header_row)
+        self.header.valueChanged.connect(lambda row: self._set("header_row", None if row < 0 else row))
+        self.lay_out(
+            form(
+                *((text, self.choices[name]) for name, (text, _) in _FIELDS.items()),
+                ("Header row", self.header),
+            )
+        )
+        importer.imported.connect(self._show)
+        importer.failed.connect(self.notice.fail)
+        self._show()
+
+    def _show(self) -> None:
+        data, importer = self.document.project.data, self.workspace.importer
+        table = data.table if data and importer.unreadable is None else None
+        found = vars(table.options if table else ReadOptions())
+        guessed = {
+            name: "Automatic"
+            if value is None or getattr(self._source.options, name) is not None
+            else f"Automatic: {_worded(name, value)}"
+            for name, value in found.items()
+        }
+        for name, choice in self.choices.items():
+            entries = _WORDS.get(name) or {sheet: sheet for sheet in (table.sheets if table else ())}
+            choice.offer([(None, guessed[name]), *entries.items()], getattr(self._source.options, name))
+            choice.setEnabled(bool(entries))
+        self.header.setSpecialValueText(guessed["header_row"])
+        self.notice.say("")
+
+    def _set(self, name: str, value: Any) -> None:
+        self._source = replace(self._source, options=replace(self._source.options, **{name: value}))
+        self.workspace.importer.read(self._source)

@@ -1,0 +1,1 @@
+"""Drawing: the same figure goes to the screen, an image, an SVG or a PDF."""

@@ -1,0 +1,166 @@
+"""Charts and confusion matrices, painted for paper."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from anfis_studio.data.table import Table
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.gui.figures.figure import (
+    LEFT,
+    RIGHT,
+    Figure,
+    Frame,
+    Span,
+    axes,
+    dots,
+    padded,
+    pen,
+    write,
+    write_upright,
+)
+from anfis_studio.gui.theme import Theme, tinted
+from anfis_studio.project.charts import Chart, Confusion, Series
+
+_MOST_ON_PAPER = 20_000  # marks per series; past this a vector file is too heavy to open
+
+
+def placed(chart: Chart, series: Series, *, every: bool = False) -> tuple[Floats, Floats]:
+    """A series' marks in the axes' own units."""
+    x, y = (series.x, series.y) if every and len(series.x) <= _MOST_ON_PAPER else series.shown()
+    return x, np.log10(y) if chart.log_y else y
+
+
+def spans(chart: Chart) -> tuple[Span, Span]:
+    """The ranges that hold every mark."""
+    marks = [placed(chart, series) for series in chart.series]
+    ends = []
+    for axis in range(2):
+        values = np.concatenate([np.empty(0), *(mark[axis] for mark in marks)])
+        values = values[np.isfinite(values)]
+        ends.append((float(values.min()), float(values.max())) if len(values) else (0.0, 1.0))
+    if any(series.style == "bars" for series in chart.series):
+        return padded(*ends[0]), (0.0, padded(0, ends[1][1])[1])
+    return padded(*ends[0]), padded(*ends[1], 0.06)
+
+
+def legend(
+    painter: QPainter, area: QRectF, theme: Theme, series: tuple[Series, ...], most_rows: int = 4
+) -> float:
+    """Draw the names along the top of ``area``, and return the height they took."""
+    metrics, at = painter.fontMetrics(), QPointF(area.topLeft())
+    line, named = metrics.height() + 2, [each for each in series if each.name]
+    for each in named:
+        width = min(metrics.horizontalAdvance(each.name) + 2, area.width() / 2)
+        if at.x() + width + 16 > area.right() and at.x() > area.left():
+            if at.y() + line >= area.top() + most_rows * line:
+                write(painter, QRectF(at.x(), at.y(), 14, line), "…", theme.muted, LEFT)
+                break
+            at = QPointF(area.left(), at.y() + line)
+        middle, colour = at + QPointF(6, line / 2), theme.colour(each.colour)
+        if each.style in ("line", "dashed"):
+            painter.setPen(pen(colour, 2 - (each.style == "dashed"), dashed=each.style == "dashed"))
+            painter.drawLine(middle - QPointF(6, 0), middle + QPointF(6, 0))
+        else:
+            dots(painter, np.array([middle.x()]), np.array([middle.y()]), colour, 3.5)
+        write(painter, QRectF(at.x() + 16, at.y(), width, line), each.name, theme.muted, LEFT)
+        at += QPointF(width + 25, 0)
+    return at.y() - area.top() + line if named else 0.0
+
+
+def _paint_series(painter: QPainter, frame: Frame, theme: Theme, chart: Chart, series: Series) -> None:
+    x, y = placed(chart, series, every=True)
+    if series.style == "bars":
+        width = float(np.diff(frame.x(x[:2]))[0])
+        for across, top in zip(frame.x(x), frame.y(y), strict=True):
+            bar = QRectF(across - width / 2, top, width * 0.92, frame.area.bottom() - top)
+            painter.fillRect(bar, theme.colour(series.colour, 140))
+    elif series.style in ("points", "marker"):
+        big = series.style == "marker"
+        dots(
+            painter,
+            frame.x(x),
+            frame.y(y),
+            theme.colour(series.colour, 255 if big else 160),
+            4.5 if big else 2.2,
+        )
+    else:
+        width = 1.0 if series.colour < 0 else 1.7
+        frame.line(painter, x, y, pen(theme.colour(series.colour), width, dashed=series.style == "dashed"))
+
+
+@dataclass(frozen=True)
+class ChartFigure:
+    """A chart on two axes."""
+
+    chart: Chart
+    size = (520, 360)
+
+    @property
+    def title(self) -> str:
+        return self.chart.title
+
+    def numbers(self) -> Table:
+        return self.chart.numbers()
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        chart, (x_span, y_span) = self.chart, spans(self.chart)
+        taken = legend(painter, area.adjusted(56, 4, -8, 0), theme, chart.series)
+        below = area.adjusted(0, taken + 2, 0, 0)
+        frame = axes(
+            painter, below, theme, (chart.x_label, x_span), (chart.y_label, y_span), log_y=chart.log_y
+        )
+        for series in chart.series:
+            _paint_series(painter, frame, theme, chart, series)
+
+
+@dataclass(frozen=True)
+class ConfusionFigure:
+    """Counts in shaded cells."""
+
+    matrix: Confusion
+    size = (460, 380)
+
+    @property
+    def title(self) -> str:
+        return self.matrix.title
+
+    def numbers(self) -> Table:
+        return self.matrix.numbers()
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        classes, counts, metrics = self.matrix.classes, self.matrix.counts, painter.fontMetrics()
+        line = metrics.height()
+        names = min(max(map(metrics.horizontalAdvance, classes)) + 8, area.width() / 4)
+        box = area.adjusted(line + names + 10, line + 10, -10, -2 * line - 10)
+        width, height = box.width() / len(classes), box.height() / len(classes)
+        write(painter, QRectF(area.left(), area.top() + 3, area.width(), line), self.title, theme.text)
+        write(
+            painter, QRectF(box.left(), box.bottom() + line + 6, box.width(), line), "predicted", theme.muted
+        )
+        write_upright(painter, QRectF(area.left() + 2, box.top(), line, box.height()), "actual", theme.muted)
+        for (actual, predicted), count in np.ndenumerate(counts):
+            cell = QRectF(box.left() + predicted * width, box.top() + actual * height, width - 1, height - 1)
+            shade = theme.series[0 if actual == predicted else 5]
+            alpha = int(45 + 110 * count / counts[actual].sum()) if count else 0
+            painter.fillRect(cell, tinted(shade, alpha) if count else tinted(theme.line, 70))
+            if height >= line - 3:
+                write(painter, cell, f"{count:,}", theme.text if count else theme.muted)
+        for index, name in enumerate(classes if height >= line - 3 else ()):
+            write(
+                painter,
+                QRectF(box.left() - names - 5, box.top() + index * height, names, height),
+                name,
+                theme.text,
+                RIGHT,
+            )
+            write(
+                painter, QRectF(box.left() + index * width, box.bottom() + 3, width, line), name, theme.text
+            )
+
+
+def figure_of(content: Chart | Confusion) -> Figure:
+    """The figure that paints it."""
+    return ChartFigure(content) if isinstance(content, Chart) else ConfusionFigure(content)

@@ -1,0 +1,188 @@
+"""What a figure is, and the strokes that all of them are drawn with."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from pyqtgraph.functions import arrayToQPath
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from anfis_studio.data.table import Table
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.wording import digits_within, number
+from anfis_studio.gui.theme import Theme
+
+CENTRE = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+Span = tuple[float, float]
+
+
+class Figure(Protocol):
+    """Something that can paint itself on any device, from any thread."""
+
+    @property
+    def title(self) -> str:
+        """What it shows."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its width and height on paper, in pixels at 96 to the inch."""
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        """Draw it within ``area``."""
+
+    def numbers(self) -> Table:
+        """The values behind it."""
+
+
+def pen(colour: QColor | str, width: float = 1.0, *, dashed: bool = False) -> QPen:
+    """A pen with round joins."""
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def write(
+    painter: QPainter, area: QRectF, text: str, colour: QColor | str, align: Qt.AlignmentFlag = CENTRE
+) -> None:
+    """One line of plain text, shortened to fit."""
+    painter.setPen(QColor(colour))
+    painter.drawText(
+        area,
+        align,
+        painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()) + 1),
+    )
+
+
+def write_upright(painter: QPainter, area: QRectF, text: str, colour: str) -> None:
+    """Text that reads from the bottom of ``area`` to its top."""
+    painter.save()
+    painter.translate(area.bottomLeft())
+    painter.rotate(-90)
+    write(painter, QRectF(0, 0, area.height(), area.width()), text, colour)
+    painter.restore()
+
+
+def padded(low: float, high: float, share: float = 0.04) -> Span:
+    """A range with a little room at both ends, and never of zero width."""
+    room = (
+        (high - low) * share if high - low > 1e-12 * abs(high) else max(abs(high) * 0.05, 0.5 * (high == 0))
+    )
+    return low - room, high + room
+
+
+def ticks(low: float, high: float, most: int = 6) -> list[tuple[float, str]]:
+    """Round values within a range, with their labels."""
+    rough = (high - low) / max(most, 1)
+    if not 0 < rough < math.inf:
+        return [(low, number(low))]
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
+    counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return [(count * step, number(count * step, digits_within(low, high))) for count in counts]
+
+
+def log_ticks(low: float, high: float, most: int = 6) -> list[tuple[float, str]]:
+    """Ticks for a logarithmic axis, whose range is given in powers of ten."""
+    if high - low < 0.8:
+        return [(math.log10(value), text) for value, text in ticks(10**low, 10**high, most) if value > 0]
+    factors, stride = (1, 2, 5) if high - low < most / 2.5 else (1,), math.ceil((high - low) / most)
+    values = [
+        factor * 10.0**power
+        for power in range(math.floor(low), math.ceil(high) + 1, stride)
+        for factor in factors
+    ]
+    return [(math.log10(value), number(value)) for value in values if low <= math.log10(value) <= high]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A rectangle of the page that stands for a rectangle of data."""
+
+    area: QRectF
+    x_span: Span
+    y_span: Span = (0.0, 1.05)
+
+    def x(self, values: Floats | float) -> Floats:
+        """Across the page."""
+        low, high = self.x_span
+        return (
+            self.area.left() + np.clip((np.asarray(values) - low) / (high - low), -9, 9) * self.area.width()
+        )
+
+    def y(self, values: Floats | float) -> Floats:
+        """Down the page."""
+        low, high = self.y_span
+        return (
+            self.area.bottom()
+            - np.clip((np.asarray(values) - low) / (high - low), -9, 9) * self.area.height()
+        )
+
+    def value_at(self, x: float) -> float:
+        """The data value under a place on the page, kept within the range."""
+        low, high = self.x_span
+        return low + min(max((x - self.area.left()) / self.area.width(), 0), 1) * (high - low)
+
+    def line(self, painter: QPainter, x: Floats, y: Floats, stroke: QPen) -> None:
+        """A curve."""
+        painter.strokePath(arrayToQPath(self.x(x), self.y(y), connect="finite"), stroke)
+
+    def fill(self, painter: QPainter, x: Floats, y: Floats, colour: QColor) -> None:
+        """The area between a curve and zero."""
+        painter.fillPath(arrayToQPath(self.x(np.r_[x[0], x, x[-1]]), self.y(np.r_[0, y, 0])), colour)
+
+    def upright(self, painter: QPainter, x: float, stroke: QPen) -> None:
+        """A vertical line, held at the edge if ``x`` is beyond it."""
+        across = min(max(float(self.x(x)), self.area.left()), self.area.right())
+        painter.setPen(stroke)
+        painter.drawLine(QPointF(across, self.area.top()), QPointF(across, self.area.bottom()))
+
+
+def dots(painter: QPainter, x: Floats, y: Floats, colour: QColor, radius: float) -> None:
+    """Round marks at places on the page."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    for across, down in zip(x.tolist(), y.tolist(), strict=True):
+        if math.isfinite(across + down):
+            painter.drawEllipse(QPointF(across, down), radius, radius)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def axes(
+    painter: QPainter,
+    area: QRectF,
+    theme: Theme,
+    x: tuple[str, Span],
+    y: tuple[str, Span],
+    *,
+    log_y: bool = False,
+) -> Frame:
+    """Draw named axes with a grid, and return the frame that is left for the data."""
+    metrics = painter.fontMetrics()
+    line = metrics.height()
+    y_ticks = (log_ticks if log_y else ticks)(*y[1], max(int(area.height() / 55), 3))
+    tick_width = max((metrics.horizontalAdvance(text) for _, text in y_ticks), default=0) + 2
+    frame = Frame(area.adjusted(line + tick_width + 12, line / 2, -18, -2 * line - 10), x[1], y[1])
+    box = frame.area
+    for value, text in y_ticks:
+        down = float(frame.y(value))
+        painter.setPen(pen(theme.line, 0.7))
+        painter.drawLine(QPointF(box.left(), down), QPointF(box.right(), down))
+        write(
+            painter,
+            QRectF(box.left() - tick_width - 6, down - line / 2, tick_width, line),
+            text,
+            theme.muted,
+            RIGHT,
+        )
+    for value, text in ticks(*x[1], max(int(box.width() / 75), 3)):
+        frame.upright(painter, value, pen(theme.line, 0.7))
+        write(painter, QRectF(float(frame.x(value)) - 50, box.bottom() + 3, 100, line), text, theme.muted)
+    painter.setPen(pen(theme.muted, 0.9))
+    painter.drawRect(box)
+    write(painter, QRectF(box.left(), box.bottom() + line + 6, box.width(), line), x[0], theme.text)
+    write_upright(painter, QRectF(area.left() + 2, box.top(), line, box.height()), y[0], theme.text)
+    return frame

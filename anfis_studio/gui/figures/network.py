@@ -1,0 +1,175 @@
+"""The system as Jang's five-layer network, with each node's value."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from anfis_studio.data.table import Table
+from anfis_studio.fis.wording import number
+from anfis_studio.gui.figures.figure import LEFT, RIGHT, pen, write
+from anfis_studio.gui.theme import Theme, tinted
+from anfis_studio.project.trace import Trace
+
+_MOST_RULES = 16
+_HEAD, _PITCH, _NODE = 44, 25, 21
+_WIDTHS = (0.15, 0.16, 0.115, 0.085, 0.115, 0.15)  # of the page; the rest is for the wires
+
+
+@dataclass(frozen=True)
+class _Node:
+    name: str
+    value: str
+    level: float  # 0 to 1, how strongly it is tinted
+    sources: tuple[int, ...] = ()  # nodes of the layer before
+    colour: int | None = None
+    rule: int | None = None
+
+
+@dataclass(frozen=True)
+class NetworkFigure:
+    """Inputs, memberships, strengths, normalised strengths, rule outputs and the outputs."""
+
+    trace: Trace
+    lit: int | None = None
+    title = "The five layers"
+
+    @property
+    def rules(self) -> list[int]:
+        """The rules shown, from the top."""
+        return sorted(self.trace.strongest(_MOST_RULES, _MOST_RULES))
+
+    @property
+    def least_size(self) -> tuple[int, int]:
+        """The room it needs to be legible."""
+        return 700, _HEAD + _PITCH * max(map(len, self._layers())) + 6
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return 900, max(self.least_size[1], 360)
+
+    def numbers(self) -> Table:
+        return self.trace.numbers()
+
+    def _layers(self) -> list[list[_Node]]:
+        system, layers, rules = self.trace.system, self.trace.layers, self.rules
+        used = {r: [(i, abs(t) - 1) for i, t in enumerate(system.rules[r].antecedent) if t] for r in rules}
+        terms = sorted({pair for pairs in used.values() for pair in pairs})
+        place = {pair: position for position, pair in enumerate(terms)}
+        strengths, shares = layers.strengths[0], layers.normalised[0]
+        memberships = [float(layers.memberships[i][0, t]) for i, t in terms]
+        outputs = [
+            "no rule" if silent else number(v)
+            for v, silent in zip(layers.outputs[0], self.trace.no_rule, strict=True)
+        ]
+        return [
+            [
+                _Node(name, number(x), 0.5)
+                for name, x in zip(system.input_names, self.trace.inputs, strict=True)
+            ],
+            [
+                _Node(system.inputs[i].mfs[t].name, f"{m:.3f}", m, (i,), t)
+                for (i, t), m in zip(terms, memberships, strict=True)
+            ],
+            [
+                _Node(
+                    f"{r + 1}", _small(strengths[r]), strengths[r], tuple(place[p] for p in used[r]), rule=r
+                )
+                for r in rules
+            ],
+            [
+                _Node("", f"{shares[r]:.3f}", shares[r], (position,), rule=r)
+                for position, r in enumerate(rules)
+            ],
+            [
+                _Node("", self._conclusion(r), shares[r], (position,), rule=r)
+                for position, r in enumerate(rules)
+            ],
+            [
+                _Node(name, value, 0.5, tuple(range(len(rules))))
+                for name, value in zip(system.output_names, outputs, strict=True)
+            ],
+        ]
+
+    def _conclusion(self, rule: int) -> str:
+        system, weighted = self.trace.system, self.trace.layers.weighted
+        if weighted is not None:
+            return ", ".join(
+                number(value, 4 if len(system.outputs) == 1 else 2) for value in weighted[0, rule]
+            )
+        pairs = zip(system.outputs, system.rules[rule].consequent, strict=True)
+        return ", ".join(
+            "not " * (index < 0) + output.mfs[abs(index) - 1].name for output, index in pairs if index
+        )
+
+    def _headings(self) -> list[tuple[str, str]]:
+        system = self.trace.system
+        last = (
+            (("4 Weighted", "w̄ · f"), ("5 Output", "Σ"))
+            if system.kind == "sugeno"
+            else (("4 Implied", system.implication), ("5 Output", system.defuzzification))
+        )
+        return [
+            ("Inputs", "x"),
+            ("1 Membership", "μ"),
+            ("2 Strength", f"w ({system.and_method})"),
+            ("3 Share", "w̄ = w / Σw"),
+            *last,
+        ]
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        layers, line = self._layers(), painter.fontMetrics().height()
+        spare = (1 - sum(_WIDTHS)) * area.width() - 8
+        left, boxes = area.left() + 4, []
+        for nodes, share, gap, heading in zip(
+            layers, _WIDTHS, (0.17, 0.43, 0.08, 0.08, 0.24, 0), self._headings(), strict=True
+        ):
+            width, pitch = share * area.width(), min((area.height() - _HEAD - 4) / max(len(nodes), 1), 90)
+            top = area.top() + (area.height() + _HEAD - pitch * len(nodes)) / 2 + (pitch - _NODE) / 2
+            boxes.append(
+                [QRectF(left, top + position * pitch, width, _NODE) for position in range(len(nodes))]
+            )
+            for row, (text, colour) in enumerate(zip(heading, (theme.text, theme.muted), strict=True)):
+                write(painter, QRectF(left - 14, area.top() + 3 + row * line, width + 28, line), text, colour)
+            left += width + gap * spare
+        for depth in range(1, len(layers)):
+            for node, box in zip(layers[depth], boxes[depth], strict=True):
+                for source in node.sources:
+                    origin, start = layers[depth - 1][source], boxes[depth - 1][source]
+                    level = origin.level if node.rule is None and depth > 1 else node.level
+                    lit = self.lit is not None and self.lit in (node.rule, origin.rule)
+                    painter.setPen(
+                        pen(
+                            theme.text if lit else tinted(theme.accent, int(40 + 200 * level)),
+                            0.7 + lit + level,
+                        )
+                    )
+                    painter.drawLine(
+                        QPointF(start.right(), start.center().y()), QPointF(box.left(), box.center().y())
+                    )
+        for nodes, places in zip(layers, boxes, strict=True):
+            for node, box in zip(nodes, places, strict=True):
+                _paint_node(painter, box, node, theme)
+
+
+def _small(value: float) -> str:
+    return f"{value:.3f}" if value >= 0.001 or value == 0 else f"{value:.0e}"
+
+
+def _paint_node(painter: QPainter, box: QRectF, node: _Node, theme: Theme) -> None:
+    colour = theme.accent if node.colour is None else theme.colour(node.colour).name()
+    for fill in (QColor(theme.base), tinted(colour, int(12 + 90 * node.level))):
+        painter.setPen(pen(tinted(colour, 170)))
+        painter.setBrush(fill)
+        painter.drawRoundedRect(box, 5, 5)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    inner = box.adjusted(5, 0, -5, 0)
+    write(painter, inner, node.value, theme.text, RIGHT)
+    taken = painter.fontMetrics().horizontalAdvance(node.value) + 3
+    write(
+        painter,
+        inner.adjusted(0, 0, -taken, 0),
+        node.name,
+        theme.muted if node.rule is not None else theme.text,
+        LEFT,
+    )

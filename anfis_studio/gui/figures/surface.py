@@ -1,0 +1,193 @@
+"""An output over two inputs, as a rotatable solid and as a heat map, in plain raster drawing."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
+
+from anfis_studio.data.building import table_of
+from anfis_studio.data.table import Table
+from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.fis.sampling import Surface, lattice
+from anfis_studio.gui.figures.figure import LEFT, Span, axes, dots, padded, pen, ticks, write, write_upright
+from anfis_studio.gui.theme import Theme, tinted
+
+_SHADES = 128
+_RAMP = (
+    (68, 1, 84),
+    (59, 82, 139),
+    (33, 145, 140),
+    (94, 201, 98),
+    (253, 231, 37),
+)  # viridis, which reads in grey too
+_SILENT = (150, 150, 150)
+
+
+@cache
+def _colours() -> np.ndarray:
+    """(shades + 1, 3); the last is for where no rule fires."""
+    stops = np.linspace(0, 1, len(_RAMP))
+    ramp = np.array(
+        [np.interp(np.linspace(0, 1, _SHADES), stops, channel) for channel in zip(*_RAMP, strict=True)]
+    ).T
+    return np.vstack([ramp, _SILENT]).astype(np.uint8)
+
+
+@cache
+def _paints() -> list[tuple[QBrush, QPen]]:
+    colours = [QColor(*map(int, rgb)) for rgb in _colours()]
+    return [(QBrush(colour), QPen(colour.darker(118), 1)) for colour in colours]
+
+
+def _picture(shades: Indices) -> QImage:
+    pixels = np.ascontiguousarray(_colours()[shades])
+    return QImage(
+        pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGB888
+    ).copy()
+
+
+@dataclass(frozen=True, eq=False)
+class _OverTwoInputs:
+    surface: Surface
+    points: Floats  # (rows, 3) of data to lay on top
+    size = (560, 440)
+
+    @property
+    def title(self) -> str:
+        return "{2} over {0} and {1}".format(*self.surface.names)
+
+    def numbers(self) -> Table:
+        surface = self.surface
+        columns = (*lattice(surface.axes).T, surface.values.ravel(), surface.no_rule.ravel())
+        return table_of(self.title, (*surface.names, "no rule fired"), columns)
+
+    def _spans(self) -> list[Span]:
+        heights = np.concatenate([self.surface.values.ravel(), self.points[:, 2]])
+        return [*((axis[0], axis[-1]) for axis in self.surface.axes), padded(heights.min(), heights.max(), 0)]
+
+    def _shades(self, values: Floats) -> Indices:
+        low, high = self._spans()[2]
+        return np.clip((values - low) / (high - low) * _SHADES, 0, _SHADES - 1).astype(np.intp)
+
+    def _inside(self) -> Floats:
+        (left, right), (front, back), _ = self._spans()
+        x, y, _ = self.points.T
+        return self.points[(x >= left) & (x <= right) & (y >= front) & (y <= back)]
+
+
+class HeatMap(_OverTwoInputs):
+    """Seen from above. Data points take the colour of their own target, so misfits stand out."""
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        surface, spans, line = self.surface, self._spans(), painter.fontMetrics().height()
+        frame = axes(
+            painter,
+            area.adjusted(0, 4, -84, 0),
+            theme,
+            (surface.names[0], spans[0]),
+            (surface.names[1], spans[1]),
+        )
+        box, shades = frame.area, np.where(surface.no_rule, _SHADES, self._shades(surface.values))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(box, _picture(shades.T[::-1]), QRectF(0.5, 0.5, len(shades) - 1, len(shades) - 1))
+        points = self._inside()
+        for x, y, shade in zip(
+            frame.x(points[:, 0]), frame.y(points[:, 1]), self._shades(points[:, 2]), strict=True
+        ):
+            painter.setPen(pen(tinted("white", 170), 0.8))
+            painter.setBrush(_paints()[shade][0])
+            painter.drawEllipse(QPointF(x, y), 2.8, 2.8)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        bar = QRectF(box.right() + 14, box.top(), 12, box.height())
+        painter.drawImage(bar, _picture(np.arange(_SHADES)[::-1, None]))
+        for value, text in ticks(*spans[2]):
+            down = bar.bottom() - (value - spans[2][0]) / (spans[2][1] - spans[2][0]) * bar.height()
+            write(painter, QRectF(bar.right() + 4, down - line / 2, 54, line), text, theme.muted, LEFT)
+        write_upright(
+            painter,
+            QRectF(area.right() - line - 2, bar.top(), line, bar.height()),
+            surface.names[2],
+            theme.text,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Solid(_OverTwoInputs):
+    """Cells painted from far to near."""
+
+    azimuth: float = -37.5  # degrees, MATLAB's default view
+    elevation: float = 30.0
+
+    def _project(self, area: QRectF, unit: Floats) -> Floats:
+        """(..., 3) within the unit cube to (across, down, distance)."""
+        turn, tilt = math.radians(self.azimuth), math.radians(self.elevation)
+        x, y, z = np.moveaxis(unit - 0.5, -1, 0)
+        side, depth = x * math.cos(turn) + y * math.sin(turn), y * math.cos(turn) - x * math.sin(turn)
+        up = depth * math.sin(tilt) + 0.7 * z * math.cos(tilt)
+        tall = math.sqrt(2) * math.sin(tilt) + 0.7 * math.cos(tilt)
+        scale = min((area.width() - 170) / math.sqrt(2), (area.height() - 70) / tall)
+        return np.stack(
+            [area.center().x() + 14 + scale * side, area.center().y() - 20 - scale * up, depth], axis=-1
+        )
+
+    def _unit(self, points: Floats) -> Floats:
+        low, high = np.array(self._spans()).T
+        return (points - low) / (high - low)
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        surface = self.surface
+        self._paint_axes(painter, area, theme)
+        mesh = np.stack([*np.meshgrid(*surface.axes, indexing="ij"), surface.values], axis=-1)
+        places = self._project(area, self._unit(mesh))
+
+        def corners(grid: np.ndarray) -> np.ndarray:
+            return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]]).reshape(4, -1)
+
+        shades = np.where(
+            corners(surface.no_rule).any(axis=0), _SHADES, self._shades(corners(surface.values).mean(axis=0))
+        )
+        order = np.argsort(-corners(places[..., 2]).mean(axis=0))
+        vertices = [QPointF(x, y) for x, y in places[..., :2].reshape(-1, 2).tolist()]
+        cells = corners(np.arange(len(vertices)).reshape(surface.values.shape)).T
+        paints = _paints()
+        for cell, shade in zip(cells[order].tolist(), shades[order].tolist(), strict=True):
+            painter.setBrush(paints[shade][0])
+            painter.setPen(paints[shade][1])
+            painter.drawConvexPolygon([vertices[corner] for corner in cell])
+        across, down, _ = self._project(area, self._unit(self._inside())).T
+        dots(painter, across, down, theme.colour(5, 210), 1.9)
+
+    def _paint_axes(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        def at(*unit: float) -> QPointF:
+            return QPointF(*self._project(area, np.array(unit))[:2])
+
+        floor = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
+        near = max(floor, key=lambda corner: at(*corner, 0).y())
+        leftmost = min(floor, key=lambda corner: at(*corner, 0).x())
+        far_x, far_y, line = 1 - near[0], 1 - near[1], painter.fontMetrics().height()
+        for axis, (low, high) in enumerate(self._spans()):
+            # Per axis: the path of a grid line at t over the floor and walls, starting where its label goes.
+            paths = (
+                lambda t: [(t, near[1], 0), (t, far_y, 0), (t, far_y, 1)],
+                lambda t: [(near[0], t, 0), (far_x, t, 0), (far_x, t, 1)],
+                lambda t: [(*leftmost, t), (far_x, far_y, t), (1 - leftmost[0], 1 - leftmost[1], t)],
+            )[axis]
+            start, inner, _ = (at(*point) for point in paths(0.5))
+            away = (start - inner) / max(math.hypot((start - inner).x(), (start - inner).y()), 1e-6)
+            away = QPointF(-1.5, 0) if axis == 2 else QPointF(1.3 * away.x(), max(away.y(), 0.6))
+            for value, text in [(low, ""), (high, ""), *ticks(low, high, 5)]:
+                path = [at(*point) for point in paths((value - low) / (high - low))]
+                painter.setPen(pen(theme.line))
+                painter.drawPolyline(path)
+                centre = path[0] + away * 17
+                write(painter, QRectF(centre.x() - 40, centre.y() - line / 2, 80, line), text, theme.muted)
+            centre, name = start + QPointF(away.x() * 44, away.y() * 56), self.surface.names[axis]
+            if axis == 2:
+                write_upright(
+                    painter, QRectF(centre.x() - line / 2, centre.y() - 110, line, 220), name, theme.text
+                )
+            else:
+                write(painter, QRectF(centre.x() - 75, centre.y() - line / 2, 150, line), name, theme.text)

@@ -1,0 +1,134 @@
+"""Training runs as the window sees them: started, watched, stopped, and kept as new designs."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from anfis_studio.data.dataset import Data
+from anfis_studio.gui.document import Document
+from anfis_studio.gui.jobs import Job, Runner
+from anfis_studio.learn.training import Progress
+from anfis_studio.project.design import Design
+from anfis_studio.project.runs import run, starting_point
+from anfis_studio.project.settings import CURRENT, Settings
+
+_FRAME_INTERVAL = 0.1  # seconds; drawing holds the interpreter, so more frames would slow the run itself
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Where a run has got to."""
+
+    design: Design
+    train_rmse: tuple[float, ...]
+    check_rmse: tuple[float, ...]
+    fraction: float
+    stage: str
+
+
+def _train(job: Job, data: Data | None, settings: Settings, start: Design | None) -> Design:
+    train_rmse: list[float] = []
+    check_rmse: list[float] = []
+    due = 0.0
+
+    def on_epoch(progress: Progress) -> None:
+        nonlocal due
+        train_rmse.append(progress.train_rmse)
+        if progress.check_rmse is not None:
+            check_rmse.append(progress.check_rmse)
+        if data is not None and (began := time.monotonic()) >= due:
+            bound, dataset, _ = starting_point(data, start)
+            design = Design("Training…", progress.system(), dataset.recipe, bound)
+            job.report(Frame(design, tuple(train_rmse), tuple(check_rmse), progress.fraction, progress.stage))
+            due = began + max(_FRAME_INTERVAL, 20 * (time.monotonic() - began))
+
+    return run(data, settings, start, progress=on_epoch, should_stop=job.should_stop)
+
+
+class Trainer(QObject):
+    """Runs one training at a time. A result is always a new design, so it cannot overwrite an edit."""
+
+    started = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document, self._runner = document, Runner(self)
+        self._queue: list[tuple[Data | None, Settings, Design | None]] = []
+        self._failures: list[str] = []
+        self.frame: Frame | None = None
+        self._runner.busy_changed.connect(self._on_busy_changed)
+        document.replaced.connect(self._cancel)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a run is going."""
+        return self._runner.busy
+
+    @property
+    def failure(self) -> str:
+        """Why the last runs did not all yield a design, if they did not."""
+        return "\n".join(self._failures)
+
+    def dismiss_failure(self) -> None:
+        """Forget the message, once the user has moved on."""
+        self._failures.clear()
+
+    def train(self, several: Sequence[Settings] = ()) -> None:
+        """Run the project's settings, or several others one after another."""
+        project = self._document.project
+        self._begin(
+            [
+                (project.data, settings, project.current if settings.structure == CURRENT else None)
+                for settings in several or [project.settings]
+            ]
+        )
+
+    def resume(self) -> None:
+        """Train the design in view further, on the data it learned from."""
+        project = self._document.project
+        if (design := project.current) is not None:
+            settings = project.settings.choosing(CURRENT, project.settings.method)
+            self._begin([(design.data or project.data, settings, design)])
+
+    def stop(self) -> None:
+        """End the run early and keep the best system so far."""
+        self._queue.clear()
+        self._runner.stop()
+
+    def _cancel(self) -> None:
+        self._queue.clear()
+        self._failures.clear()
+        self._runner.cancel()
+
+    def _begin(self, runs: list[tuple[Data | None, Settings, Design | None]]) -> None:
+        if not self.busy:
+            self._queue, self._failures = runs, []
+            self._document.activate(None)
+            self.started.emit()
+            self._next()
+
+    def _next(self) -> None:
+        if self._queue:
+            request = self._queue.pop(0)
+            self.frame = None
+            self._runner.start(lambda job: _train(job, *request), self._land, self._fail, self._show)
+
+    def _show(self, frame: Frame) -> None:
+        self.frame, self._document.live = frame, frame.design
+        self._document.changed.emit()
+
+    def _land(self, design: Design) -> None:
+        document = self._document
+        document.apply("Train", document.project.adding(design, select=document.watching))
+        self._next()
+
+    def _fail(self, message: str) -> None:
+        self._failures.append(message)
+        self._next()
+
+    def _on_busy_changed(self) -> None:
+        if not self.busy:
+            self.frame, self._document.live, self._document.watching = None, None, False
+        self._document.changed.emit()

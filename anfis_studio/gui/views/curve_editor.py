@@ -1,0 +1,209 @@
+"""The plot in which membership functions are dragged."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.shapes import SHAPES
+from anfis_studio.fis.system import Variable
+from anfis_studio.fis.term_edits import extent
+from anfis_studio.gui.theme import look, tinted
+from anfis_studio.gui.widgets.controls import explained
+from anfis_studio.gui.widgets.plots import Plot
+from anfis_studio.project.charts import GUIDE, curve_points
+
+_HANDLE_REACH, _CURVE_REACH = 10, 7  # pixels
+_NEAR_MARGIN, _FAR_MARGIN = 0.04, 0.25  # of the range, shown beyond each end
+_ARROWS = {int(Qt.Key.Key_Left): -1, int(Qt.Key.Key_Right): 1}
+_VERTICAL_ARROWS = {int(Qt.Key.Key_Up): -1, int(Qt.Key.Key_Down): 1}
+
+
+@dataclass(frozen=True)
+class Grip:
+    """What the mouse holds: one of a term's handles, or with None its body."""
+
+    term: int
+    handle: int | None
+
+
+class CurveEditor(Plot):
+    """It only reports what the mouse and keys do; the curves move when it is shown the result."""
+
+    grabbed = Signal(object)  # a Grip
+    pulled = Signal(object, float)  # a Grip, and how far from where it was grabbed, in the variable's units
+    released = Signal(bool)  # False if the drag was called off
+    nudged = Signal(float)
+    stepped = Signal(int)  # to a neighbouring term
+    deleted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.movable = True
+        self._variable, self._selected = Variable("", (0, 1)), 0
+        self._held: tuple[Grip, float] | None = None
+        self._moved = False
+        self._curves: list[Any] = []
+        self._ghosts: list[Any] = []
+        self._beyond = [pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)) for _ in range(2)]
+        self._histogram, self._handles = pg.PlotCurveItem(), pg.ScatterPlotItem(size=11)
+        self._handles.setZValue(10)
+        for item in (*self._beyond, self._histogram, self._handles):
+            self.addItem(item, ignoreBounds=True)
+        self.setMouseEnabled(False, False)
+        self.setMouseTracking(True)
+        explained(
+            self,
+            "Drag a curve by its body or its handles; Esc calls a drag off. "
+            "Keys: ↑ ↓ pick a term, ← → slide it (Shift for more), Delete removes it.",
+            "Membership functions",
+        )
+
+    def show_histogram(self, bars: tuple[Floats, Floats] | None) -> None:
+        """Lay the data's spread under the curves."""
+        self._histogram.setVisible(bars is not None)
+        if bars is not None:
+            centres, counts = bars
+            half = (centres[1] - centres[0]) / 2
+            edges, heights = (
+                np.append(centres - half, centres[-1] + half),
+                0.42 * counts / max(counts.max(), 1),
+            )
+            self._histogram.setData(
+                edges, heights, stepMode="center", fillLevel=0, brush=look.theme.colour(GUIDE, 60), pen=None
+            )
+
+    def _items(self, items: list[Any], count: int) -> list[Any]:
+        while len(items) < count:
+            items.append(pg.PlotCurveItem(antialias=True))
+            self.addItem(items[-1], ignoreBounds=True)
+        while len(items) > count:
+            self.removeItem(items.pop())
+        return items
+
+    def _frame(self, variable: Variable) -> None:
+        """Show more beyond an end of the range where a handle lies out there. Never while one is held."""
+        low, high = extent(variable)
+        marks = [x for term in variable.mfs for x, _ in SHAPES[term.shape].handles(term.params)]
+        near = _NEAR_MARGIN * (high - low)
+        left, right = (
+            (high - low) * (_FAR_MARGIN if beyond else _NEAR_MARGIN)
+            for beyond in (min(marks, default=low) < low - near, max(marks, default=high) > high + near)
+        )
+        if self.viewRange()[0] != [low - left, high + right]:
+            self.setRange(xRange=(low - left, high + right), yRange=(-0.03, 1.07), padding=0)
+        for region, ends in zip(self._beyond, ((low - left, low), (high, high + right)), strict=True):
+            region.setRegion(ends)
+            region.setBrush(tinted(look.theme.line, 70))
+
+    def show_variable(
+        self, variable: Variable, selected: int, lit: int | None, before: Variable | None
+    ) -> None:
+        """Draw the terms, with handles on the selected one. If a rule is selected, all but its term fade."""
+        self._variable, self._selected, theme = variable, selected, look.theme
+        self.dress(variable.name, "membership")
+        if self._held is None:
+            self._frame(variable)
+        x = curve_points(Variable("", tuple(self.viewRange()[0]), variable.mfs))
+        for index, (curve, term) in enumerate(
+            zip(self._items(self._curves, len(variable.mfs)), variable.mfs, strict=True)
+        ):
+            chosen, faded = index == selected, lit is not None and index not in (lit, selected)
+            fill = theme.colour(index, 70 if index == lit else 28) if chosen or index == lit else None
+            stroke = pg.mkPen(
+                theme.colour(index, 70 if faded else 255),
+                width=3 if chosen else 1 + (len(variable.mfs) <= 12),
+            )
+            curve.setData(x, term.value(x), pen=stroke, fillLevel=None if fill is None else 0, brush=fill)
+        old = before.mfs if before else ()
+        for ghost, term in zip(self._items(self._ghosts, len(old)), old, strict=True):
+            ghost.setData(
+                x, term.value(x), pen=pg.mkPen(theme.colour(GUIDE, 170), style=Qt.PenStyle.DashLine)
+            )
+        across, up = (
+            self.handle_places(selected) if variable.mfs and self.movable else (np.empty(0), np.empty(0))
+        )
+        self._handles.setData(
+            across, up, brush=pg.mkBrush(theme.base), pen=pg.mkPen(theme.colour(selected), width=2)
+        )
+
+    def handle_places(self, index: int) -> tuple[Floats, Floats]:
+        """Where a term's handles are drawn. One that is out of sight waits at the edge, on its curve."""
+        term, (left, right) = self._variable.mfs[index], self.viewRange()[0]
+        x, y = np.array(SHAPES[term.shape].handles(term.params)).T
+        inset = 0.012 * (right - left)
+        shown = np.clip(x, left + inset, right - inset)
+        return shown, np.where(shown == x, y, term.value(shown))
+
+    def _grip_at(self, at: QPointF) -> Grip | None:
+        terms = self._variable.mfs
+        if not terms:
+            return None
+        across, down = self.pixels(*self.handle_places(self._selected))
+        distances = np.hypot(across - at.x(), down - at.y())
+        if distances.min() <= _HANDLE_REACH:
+            return Grip(self._selected, int(distances.argmin()))
+        # A curve is caught within reach of its line or, failing that, anywhere under it.
+        left, right = (self._value_at(at + QPointF(reach, 0)) for reach in (-_CURVE_REACH, _CURVE_REACH))
+        x = np.linspace(left, right, 15)
+        downs = np.array([self.pixels(x, term.value(x))[1] for term in terms])
+        gaps = np.maximum(np.maximum(downs.min(axis=1) - at.y(), at.y() - downs.max(axis=1)), 0)
+        above = downs[:, 7] < at.y()
+        if gaps.min() <= _CURVE_REACH:
+            return Grip(
+                self._selected if gaps[self._selected] <= gaps.min() + 1 else int(gaps.argmin()), None
+            )
+        if above.any() and at.y() < self.pixels(0, 0)[1]:
+            return Grip(self._selected if above[self._selected] else int(downs[:, 7].argmin()), None)
+        return None
+
+    def _value_at(self, at: QPointF) -> float:
+        return float(self.getViewBox().mapSceneToView(at).x())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        if event.button() == Qt.MouseButton.LeftButton and (grip := self._grip_at(event.position())):
+            self._held, self._moved = (grip, event.position().x()) if self.movable else None, False
+            self.grabbed.emit(grip)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held is None:
+            grip = self._grip_at(event.position()) if self.movable else None
+            shape = Qt.CursorShape
+            held = shape.OpenHandCursor if grip and grip.handle is None else shape.SizeHorCursor
+            self.viewport().setCursor(held if grip else shape.ArrowCursor)
+            return
+        grip, start = self._held
+        self._moved |= abs(event.position().x() - start) > 2  # a click that trembles is still a click
+        if self._moved:
+            self.pulled.emit(grip, self._value_at(event.position()) - self._value_at(QPointF(start, 0)))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._let_go(keep=True)
+
+    def _let_go(self, *, keep: bool) -> None:
+        if self._held is not None:
+            self._held = None
+            self.released.emit(keep)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, (low, high) = event.key(), extent(self._variable)
+        if self._held is not None:
+            if key == Qt.Key.Key_Escape:
+                self._let_go(keep=False)
+        elif key in _ARROWS:
+            share = 0.05 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 0.01
+            self.nudged.emit(_ARROWS[key] * share * (high - low))
+        elif key in _VERTICAL_ARROWS:
+            self.stepped.emit(_VERTICAL_ARROWS[key])
+        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.deleted.emit()
+        else:
+            event.ignore()

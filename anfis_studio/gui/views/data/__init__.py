@@ -1,0 +1,1 @@
+"""The Data view: the table, the role of each column, and the split."""

@@ -1,0 +1,174 @@
+"""The Data view as a whole."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QMenu
+
+from anfis_studio.data.dataset import Data, Dataset
+from anfis_studio.data.overview import Overview, overview
+from anfis_studio.data.table import Table
+from anfis_studio.fis.wording import counted
+from anfis_studio.gui.dialogs.files import TABLE_FILTER, ask_to_open
+from anfis_studio.gui.dialogs.lags import LagDialog
+from anfis_studio.gui.dialogs.reading import ReadingDialog, guesses
+from anfis_studio.gui.jobs import Runner
+from anfis_studio.gui.views.data import columns
+from anfis_studio.gui.views.data.split_bar import SplitBar
+from anfis_studio.gui.views.view import View
+from anfis_studio.gui.widgets.controls import ShortLabel, button, tick_box
+from anfis_studio.gui.widgets.layouts import MARGIN, column, panel, row, split
+from anfis_studio.gui.widgets.notice import Notice
+from anfis_studio.gui.widgets.plots import ChartView
+from anfis_studio.gui.widgets.tables import DataCells, Grid
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.charts import against_target
+
+_FILES = (
+    ("Targets of these rows…", "table", True),
+    ("Checking data…", "check_table", False),
+    ("Targets of the checking data…", "check_table", True),
+    ("Test data…", "test_table", False),
+    ("Targets of the test data…", "test_table", True),
+)
+
+
+class DataView(View):
+    """Roles and a scatter plot above; the split and what it yields in the middle; the cells below."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._summing, self._preparing = Runner(self), Runner(self)
+        self._overviews: list[Overview] = []
+        self._title, self._guesses = ShortLabel(role="heading"), ShortLabel(role="muted")
+        self.reading = button(
+            "Reading…",
+            "Overrule how the file was read: separator, decimal mark, header, sheet.",
+            self._reading,
+        )
+        self.lags = button(
+            "Lags…",
+            "Use earlier rows as inputs, to forecast a series.",
+            lambda: LagDialog(self, workspace).open(),
+        )
+        self.files = button(
+            "More files", "Take targets, checking data or test data from separate files.", lambda: None
+        )
+        self.files.setMenu(self._file_menu())
+        self.roles = columns.ColumnCells(self.document.set_setup)
+        self.role_grid = Grid(
+            self.roles, "Tick the inputs and targets. Select a column to plot it against the target."
+        )
+        self.role_grid.setItemDelegateForColumn(columns.SPREAD, columns.SpreadBars(self.roles))
+        self.role_grid.selectionModel().currentRowChanged.connect(self.invalidate)
+        self.scatter, self.split, self.cells = ChartView(), SplitBar(workspace), DataCells()
+        self.preview = Grid(
+            self.cells, "The table as it was read. A word among numbers is marked.", numbered=True
+        )
+        self.counts, self.remarks = ShortLabel(), Notice()
+        self.keep = tick_box(
+            "Keep rows that look mistyped",
+            "Use even the rows with a value absurdly far from all the others.",
+            self._keep,
+        )
+        above = split(Qt.Orientation.Horizontal, (self.role_grid, 62), (self.scatter, 38))
+        below = panel(column(self.split, row((self.counts, 1), self.keep), self.remarks, (self.preview, 1)))
+        top = row(self._title, (self._guesses, 1), self.reading, self.lags, self.files)
+        self.lay_out(column(top, (split(Qt.Orientation.Vertical, (above, 1), (below, 1)), 1)), MARGIN)
+
+    def _file_menu(self) -> QMenu:
+        menu = QMenu(self)
+        for text, part, targets in _FILES:
+            menu.addAction(text, partial(self._attach, text.rstrip("…"), part, targets))
+        menu.addSeparator()
+        menu.addAction("Use shares in place of files", self._detach)
+        return menu
+
+    def lacking(self) -> str:
+        if self.document.project.data is not None:
+            return ""
+        return (
+            "There is no data yet.\nDrop a table here, press Import Data, "
+            "or paste cells with Edit > Paste Data.\nSystem > Sample makes data from a system."
+        )
+
+    def refresh(self) -> None:
+        data = self.document.project.data
+        assert data is not None
+        table = data.table
+        if self.differs("table", table):
+            self._show_table(table)
+        if self.differs("roles", data, self._overviews):
+            self.roles.show_data(data, self._overviews)
+            self._fit_roles()
+        if self.differs("sets", data):
+            self.keep.setChecked(data.setup.keep_outliers)
+            self._preparing.follow(
+                lambda job: data.dataset, partial(self._show_sets, data), self._show_obstacle
+            )
+        self.reading.setEnabled(self.workspace.importer.source is not None)
+        current, target = self.role_grid.currentIndex().row(), next(iter(data.setup.targets), None)
+        name = (
+            table.names[current] if current >= 0 else next(iter(data.setup.inputs), target or table.names[0])
+        )
+        if self.differs("scatter", table, name, target):
+            self.scatter.show_chart(against_target(table, name, target))
+
+    def _fit_roles(self) -> None:
+        self.role_grid.fit_columns(130, spare=14)
+        self.role_grid.setColumnWidth(columns.SPREAD, 74)
+        self.role_grid.horizontalHeader().setSectionResizeMode(columns.NAME, QHeaderView.ResizeMode.Stretch)
+
+    def _show_table(self, table: Table) -> None:
+        self._title.setText(table.name)
+        self._guesses.setText(
+            " · ".join(
+                [f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}", *guesses(table)]
+            )
+        )
+        self.cells.show_table(table)
+        self.preview.fit_columns(200)
+        self._overviews = []
+        self._summing.start(
+            lambda job: [overview(each) for each in table.columns],
+            partial(self._show_overviews, table),
+            self.notice.fail,
+        )
+
+    def _show_overviews(self, table: Table, overviews: list[Overview]) -> None:
+        if self._seen["table"][0] is table:
+            self._overviews = overviews
+            self.invalidate()
+
+    def _show_sets(self, data: Data, dataset: Dataset) -> None:
+        recipe = dataset.recipe
+        targets = f"{len(recipe.classes)} classes" if recipe.classes else ", ".join(recipe.output_names)
+        inputs = ", ".join(recipe.input_names) if recipe.is_series else counted(len(recipe.inputs), "input")
+        sets = ", ".join(f"{len(samples):,} {name}" for name, samples in dataset.sets.items())
+        self.counts.setText(f"{sets} rows:  {inputs} → {targets}")
+        tables = (table for table in (data.table, data.check_table, data.test_table) if table is not None)
+        self.remarks.say([*dataset.notices, *(notice for table in tables for notice in table.notices)])
+
+    def _show_obstacle(self, message: str) -> None:
+        self.counts.setText("")
+        self.remarks.say(message, "warning")
+
+    def _reading(self) -> None:
+        if (source := self.workspace.importer.source) is not None:
+            ReadingDialog(self, self.workspace, source).open()
+
+    def _keep(self, on: bool) -> None:
+        if (data := self.document.project.data) is not None:
+            self.document.set_setup("Keep or set aside rows", replace(data.setup, keep_outliers=on))
+
+    def _attach(self, title: str, part: str, targets: bool) -> None:
+        if path := ask_to_open(self, title, TABLE_FILTER):
+            self.workspace.importer.attach(path, part, targets=targets)
+
+    def _detach(self) -> None:
+        project = self.document.project
+        if project.data is not None and (project.data.check_table or project.data.test_table):
+            self.document.apply(
+                "Use shares", replace(project, data=Data(project.data.table, project.data.setup))
+            )

@@ -1,0 +1,84 @@
+"""The controls for the task and for the split into training, checking and test sets."""
+
+from dataclasses import replace
+from typing import Any
+
+from anfis_studio.gui.views.view import View
+from anfis_studio.gui.widgets.controls import Choice, show_value, spin_box
+from anfis_studio.gui.widgets.layouts import row
+from anfis_studio.gui.workspace import Workspace
+
+
+class SplitBar(View):
+    """One line of choices."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.task = Choice("Predict a number, or one of a few labels.", self._set_task, 12)
+        self.mode = Choice(
+            "Which rows are held out: any, the last ones, or whole groups that share a value in a column.",
+            lambda value: self._set_split(mode=value[0], group=value[1]),
+            10,
+        )
+        self.check = spin_box(
+            0,
+            90,
+            "The share of rows held out to check the model while you work.",
+            lambda v: self._set_split(check=v / 100),
+            " %",
+        )
+        self.test = spin_box(
+            0,
+            90,
+            "The share held out for a final test. It never chooses anything.",
+            lambda v: self._set_split(test=v / 100),
+            " %",
+        )
+        self.seed = spin_box(
+            0, 99_999, "Another seed holds out other rows.", lambda value: self._set_split(seed=value)
+        )
+        self.lay_out(
+            row(
+                "Task",
+                self.task,
+                "  Split",
+                (self.mode, 1),
+                "  Checking",
+                self.check,
+                "  Test",
+                self.test,
+                "  Seed",
+                self.seed,
+            )
+        )
+
+    def refresh(self) -> None:
+        if (data := self.document.project.data) is None:
+            return
+        setup, split = data.setup, data.setup.split
+        self.task.offer([("regression", "Regression"), ("classification", "Classification")], setup.task)
+        groups = [(("group", name), f"By {name}") for name in data.table.names]
+        group = split.group if split.mode == "group" else None
+        self.mode.offer(
+            [(("random", None), "Random"), (("order", None), "In order"), *groups], (split.mode, group)
+        )
+        for box, share, table in (
+            (self.check, split.check, data.check_table),
+            (self.test, split.test, data.test_table),
+        ):
+            box.setEnabled(table is None)
+            box.setSpecialValueText("" if table is None else "file")
+            show_value(box, round(100 * share) * (table is None))
+        show_value(self.seed, split.seed)
+        self.seed.setEnabled(split.mode != "order")
+
+    def _set_task(self, task: Any) -> None:
+        if (data := self.document.project.data) is not None:
+            self.document.set_setup("Change task", replace(data.setup, task=task))
+
+    def _set_split(self, **changes: Any) -> None:
+        if (data := self.document.project.data) is not None:
+            with self.notice.catching():
+                setup = replace(data.setup, split=replace(data.setup.split, **changes))
+                self.document.set_setup("Change split", setup, merge=tuple(changes))
+            self.invalidate()

@@ -1,0 +1,138 @@
+"""The Membership view: drag the curves over the data, and the fit follows."""
+
+from anfis_studio.data.overview import histogram
+from anfis_studio.fis import term_edits
+from anfis_studio.fis.wording import equation
+from anfis_studio.gui.figures.charts import ChartFigure
+from anfis_studio.gui.views.curve_editor import CurveEditor, Grip
+from anfis_studio.gui.views.term_form import TermForm
+from anfis_studio.gui.views.thumbnails import Thumbnails
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import tick_box
+from anfis_studio.gui.widgets.layouts import MARGIN, column, row
+from anfis_studio.gui.widgets.plots import FigureHolder, Legend
+from anfis_studio.gui.widgets.tables import Grid, TextCells
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.charts import before_training, terms_chart
+
+
+class MembershipView(SystemView):
+    """The selected variable's curves, or its consequents if it is a Sugeno output."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._grabbed: tuple[object, ...] = ()
+        self.editor, self.form, self._legend = CurveEditor(), TermForm(workspace), Legend()
+        self.form.setFixedWidth(214)
+        self.editor.grabbed.connect(self._grab)
+        self.editor.pulled.connect(self._pull)
+        self.editor.released.connect(self._release)
+        self.editor.nudged.connect(self._nudge)
+        self.editor.stepped.connect(
+            lambda step: self.document.select(self.document.slot, (self.document.term or 0) + step)
+        )
+        self.editor.deleted.connect(self.form.remove_term)
+        self._plot = FigureHolder()
+        self._plot.setLayout(column(self._legend, (self.editor, 1)))
+        self._equations = TextCells(labels=2)
+        self._consequents = Grid(self._equations, "The output's consequents. Select one to type its numbers.")
+        self._consequents.horizontalHeader().setStretchLastSection(True)
+        self._consequents.clicked.connect(lambda index: self.document.select(self.document.slot, index.row()))
+        self.refit = tick_box(
+            "Refit while dragging",
+            "Solve the consequents again as a curve moves. It applies once a system has been trained here.",
+            self._set_refitting,
+        )
+        self.before = tick_box(
+            "Show before training",
+            "Draw the terms as the run found them, dashed.",
+            lambda on: self.invalidate(),
+        )
+        self.thumbnails = Thumbnails(workspace, marks_selection=True)
+        left = column(
+            (self._plot, 1), (self._consequents, 1), row(self.refit, self.before, None), self.thumbnails
+        )
+        content = row((left, 1), self.form)
+        content.setSpacing(MARGIN)
+        self.lay_out(content, MARGIN)
+
+    def refresh(self) -> None:
+        document, system = self.document, self.system
+        design, slot = document.design, document.slot
+        assert design is not None
+        variable, curved = slot.variable(system), slot.has_curves(system)
+        before = before_training(design, variable.name) if curved else None
+        self.refit.setEnabled(design.refittable)
+        self.refit.setChecked(design.refittable and document.refitting)
+        self.before.setEnabled(before is not None)
+        self._plot.setVisible(curved)
+        self._consequents.setVisible(not curved)
+        if not curved:
+            names = system.input_names
+            if self.differs("consequents", variable, names):
+                self._equations.show_rows(
+                    [
+                        ("Consequent", f"{variable.name} ="),
+                        *((t.name, equation(t, names)) for t in variable.mfs),
+                    ]
+                )
+            return
+        self._show_data()
+        before = before if self.before.isChecked() else None
+        lit = None if document.rule is None else abs(slot.used_by(system.rules[document.rule])) - 1
+        if self.differs(
+            "curves", variable, document.term, lit, before, document.editable, document.in_motion
+        ):
+            self.editor.movable = document.editable
+            self.editor.show_variable(variable, document.term or 0, lit, before)
+            chart = terms_chart(variable, before)
+            self._plot.figure = ChartFigure(chart)
+            self._legend.show_series(chart.series)
+
+    def _show_data(self) -> None:
+        slot, assessment = self.document.slot, self.analyst.assessment
+        training = assessment.dataset.training if assessment else None
+        span = term_edits.extent(slot.variable(self.system))
+        if self.differs("histogram", training, slot, span):
+            values = (
+                None
+                if training is None
+                else (training.x if slot.role == "input" else training.y)[:, slot.index]
+            )
+            self.editor.show_histogram(None if values is None else histogram(values, span))
+
+    def _set_refitting(self, on: bool) -> None:
+        self.document.refitting = on
+
+    def _grab(self, grip: Grip) -> None:
+        self.document.select(self.document.slot, grip.term)
+        self._grabbed = (
+            self.document.slot,
+            self.system.inputs,
+            self.system.rules,
+            self.document.project.active,
+        )
+
+    def _pull(self, grip: Grip, distance: float) -> None:
+        project, slot = self.document.project, self.document.slot
+        system = project.current.system if project.current else None
+        # A shortcut such as Undo, pressed mid-drag, takes the held system away. A late refit does not.
+        if system is None or self._grabbed != (slot, system.inputs, system.rules, project.active):
+            return
+        with self.notice.catching():
+            if grip.handle is None:
+                self.document.drag(term_edits.shift_term(system, slot, grip.term, distance))
+            else:
+                self.document.drag(term_edits.drag_handle(system, slot, grip.term, grip.handle, distance))
+
+    def _release(self, keep: bool) -> None:
+        self.document.drop("Drag curve" if keep else None)
+
+    def _nudge(self, distance: float) -> None:
+        slot, term = self.document.slot, self.document.term
+        if term is not None:
+            self.edit(
+                "Slide curve",
+                lambda system: term_edits.shift_term(system, slot, term, distance),
+                (slot, term),
+            )

@@ -1,0 +1,79 @@
+"""Sliders and fields for the inputs at which the system is looked at."""
+
+from collections.abc import Collection
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSlider
+
+from anfis_studio.fis.term_edits import extent
+from anfis_studio.fis.wording import digits_within, number, typed_number
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import Field, ShortLabel, explained
+from anfis_studio.gui.widgets.layouts import clear, column, panel, scrolling
+from anfis_studio.gui.workspace import Workspace
+
+_STEPS = 200
+_COLUMNS = 3
+
+
+class ProbeBar(SystemView):
+    """One control per input, three to a line."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.fields: dict[int, Field] = {}
+        self.sliders: dict[int, QSlider] = {}
+        self._skipped: Collection[int] = ()
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+        self._area = scrolling(panel(self._grid))
+        self.lay_out(column(self._area))
+
+    def skip(self, inputs: Collection[int]) -> None:
+        """Leave out the inputs that a view varies itself."""
+        self._skipped = tuple(inputs)
+        self.invalidate()
+
+    def _rebuild(self) -> None:
+        clear(self._grid)
+        self.fields, self.sliders = {}, {}
+        shown = [index for index in range(len(self.system.inputs)) if index not in self._skipped]
+        for position, index in enumerate(shown):
+            name = self.system.inputs[index].name
+            slider = self.sliders[index] = QSlider(Qt.Orientation.Horizontal)
+            slider.setMaximum(_STEPS)
+            explained(slider, f"Slide {name} over its range.")
+            slider.valueChanged.connect(partial(self._slide, index))
+            field = self.fields[index] = Field(f"Type a value of {name}.", partial(self._type, index))
+            field.setFixedWidth(72)
+            caption = ShortLabel(name)
+            caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            caption.setMaximumWidth(110)
+            line, place = divmod(position, _COLUMNS)
+            for offset, widget in enumerate((caption, field, slider)):
+                self._grid.addWidget(widget, line, 3 * place + offset)
+        for place in range(_COLUMNS):
+            self._grid.setColumnStretch(3 * place + 2, int(place < len(shown)))
+        lines = min(-(-len(shown) // _COLUMNS), 3)
+        self._area.setFixedHeight(lines * (self.fontMetrics().height() + 14))
+
+    def refresh(self) -> None:
+        if self.differs("inputs", self.system.input_names, self._skipped):
+            self._rebuild()
+        for index, field in self.fields.items():
+            value, (low, high) = self.document.probe[index], extent(self.system.inputs[index])
+            field.show_text(number(value, digits_within(low, high)))
+            slider = self.sliders[index]
+            slider.blockSignals(True)
+            slider.setValue(round(min(max((value - low) / (high - low), 0), 1) * _STEPS))
+            slider.blockSignals(False)
+
+    def _slide(self, index: int, step: int) -> None:
+        low, high = extent(self.system.inputs[index])
+        self.document.set_probe({index: low + (high - low) * step / _STEPS})
+
+    def _type(self, index: int, text: str) -> None:
+        with self.notice.catching():
+            self.document.set_probe({index: typed_number(text)})

@@ -1,0 +1,191 @@
+"""The Results view: how the design fits, how the designs compare, and cross-validation."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QProgressBar
+
+from anfis_studio.data.dataset import MAX_FOLDS
+from anfis_studio.gui.figures.charts import ConfusionFigure
+from anfis_studio.gui.jobs import Runner
+from anfis_studio.gui.views.view import SystemView, View
+from anfis_studio.gui.widgets.controls import Choice, button, label, spin_box
+from anfis_studio.gui.widgets.layouts import clear, column, panel, row, split
+from anfis_studio.gui.widgets.notice import Notice
+from anfis_studio.gui.widgets.plots import ChartView, FigureView
+from anfis_studio.gui.widgets.tables import Grid, TextCells
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.charts import Chart, overlaid_losses, result_charts
+from anfis_studio.project.comparison import comparison
+from anfis_studio.project.crossvalidation import cross_validate
+from anfis_studio.project.design import Validation
+from anfis_studio.project.settings import CURRENT
+
+
+class FitView(SystemView):
+    """Measures per set beside linear regression, the verdict, and four plots."""
+
+    needs_rules = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.measures, self.verdict = TextCells(labels=2), Notice()
+        self.grid = Grid(
+            self.measures,
+            "NDEI is the RMSE over the target's standard deviation. The last column is linear regression.",
+        )
+        self.output = Choice("The output to plot.", lambda index: self.invalidate(), 20)
+        self._chooser = panel(row("Plots of", self.output, None))
+        self.plots: list[Any] = []
+        self._plots = QGridLayout()
+        self.lay_out(column(self.grid, self.verdict, self._chooser, (self._plots, 1)))
+
+    def lacking(self) -> str:
+        analysis = self.analyst.analysis
+        return super().lacking() or ("Evaluating…" if analysis is None else analysis.obstacle)
+
+    def refresh(self) -> None:
+        assessment = self.analyst.assessment
+        if assessment is None:
+            return
+        names = assessment.dataset.recipe.output_names
+        self.output.offer(enumerate(names), self.output.value)
+        self._chooser.setVisible(len(names) > 1)
+        if not self.differs("fit", assessment, self.output.value):
+            return
+        rows = assessment.table()
+        self.measures.show_rows(rows)
+        self.grid.fit_columns(180, spare=28)
+        self.grid.setFixedHeight(min(len(rows), 5) * self.grid.verticalHeader().defaultSectionSize() + 4)
+        self.verdict.say(assessment.verdicts(), "warning")
+        charts = result_charts(assessment, self.output.value)
+        if self.differs("plots", [type(chart) for chart in charts]):
+            clear(self._plots)
+            self.plots = [
+                self._chart_view() if isinstance(chart, Chart) else FigureView() for chart in charts
+            ]
+            for position, plot in enumerate(self.plots):
+                spans_both = position == len(charts) - 1 and position % 2 == 0
+                self._plots.addWidget(plot, *divmod(position, 2), 1, 1 + spans_both)
+            for index in range(2):
+                self._plots.setRowStretch(index, 1)
+                self._plots.setColumnStretch(index, 1)
+        for plot, chart in zip(self.plots, charts, strict=True):
+            plot.show_chart(chart) if isinstance(chart, Chart) else plot.show_figure(ConfusionFigure(chart))
+
+    def _chart_view(self) -> ChartView:
+        view = ChartView("Click a point to see its rules fire.")
+        view.picked.connect(self.workspace.follow_point)
+        return view
+
+
+class CompareView(View):
+    """Every design in one sortable table, over their loss curves."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.cells, self.losses = TextCells(labels=2), ChartView()
+        self.grid = Grid(
+            self.cells, "Click a heading to sort; double-click a design to bring it into view.", sortable=True
+        )
+        self.grid.activated.connect(lambda index: self.document.activate(self.cells.order[index.row()]))
+        self.unlike = Notice()
+        self.lay_out(
+            column(self.unlike, (split(Qt.Orientation.Vertical, (self.grid, 2), (self.losses, 3)), 1))
+        )
+
+    def lacking(self) -> str:
+        return (
+            ""
+            if self.document.project.designs
+            else "Each run is kept as a design, and they are compared here."
+        )
+
+    def refresh(self) -> None:
+        designs = self.document.project.designs
+        scores = [self.analyst.scores(design) or {} for design in designs]
+        if self.differs("designs", designs, scores):
+            rows, remark = comparison(designs, scores)
+            self.cells.show_rows(rows)
+            self.grid.fit_columns(200, spare=16)
+            self.unlike.say(remark)
+            self.losses.show_chart(overlaid_losses(designs))
+
+
+class ValidationView(View):
+    """Runs and keeps cross-validations of the Training panel's settings."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._runner = Runner(self)
+        self._runner.busy_changed.connect(self.invalidate)
+        self.document.replaced.connect(self._runner.cancel)
+        self.folds = spin_box(2, MAX_FOLDS, "Into how many parts the rows are cut.", suffix=" folds")
+        self.folds.setValue(5)
+        self.start = button(
+            "Cross-validate",
+            "Repeat the whole training in each fold, and score it on the rest.",
+            self._start,
+            "primary",
+        )
+        self.cancel = button("Cancel", "End the cross-validation.", self._runner.cancel)
+        self._bar = QProgressBar(textVisible=False)
+        self.kept = Choice("An earlier cross-validation.", lambda index: self.invalidate())
+        self.cells = TextCells(labels=2)
+        self.grid = Grid(self.cells, "The measures on each fold's held-out rows.")
+        about = label(
+            "Uses the structure and method in the Training panel, on every row but the test set's. "
+            "A series is cut in time order, so each fold learns only from its past.",
+            "muted",
+            wrap=True,
+        )
+        self.lay_out(
+            column(
+                about, row(self.folds, self.start, self.cancel, (self._bar, 1), None), self.kept, self.grid
+            )
+        )
+
+    def lacking(self) -> str:
+        project = self.document.project
+        return "" if project.data or project.validations else "Import data to cross-validate."
+
+    def refresh(self) -> None:
+        validations, busy = self.document.project.validations, self._runner.busy
+        self.start.setEnabled(not busy)
+        self.cancel.setVisible(busy)
+        self._bar.setVisible(busy)
+        self.kept.setVisible(bool(validations))
+        chosen = len(validations) - 1 if self.differs("kept", validations) else self.kept.value
+        self.kept.offer(enumerate(validation.title for validation in validations), chosen)
+        if self.differs("table", validations, self.kept.value):
+            self.cells.show_rows(validations[self.kept.value].table() if validations else [])
+            self.grid.fit_columns(spare=28)
+
+    def _start(self) -> None:
+        project, folds = self.document.project, self.folds.value()
+        if (data := project.data) is None:
+            return
+        start = project.current if project.settings.structure == CURRENT else None
+        self._bar.setValue(0)
+        self.notice.say("")
+        self._runner.start(
+            lambda job: cross_validate(
+                data,
+                project.settings,
+                start,
+                folds=folds,
+                workers=None,
+                progress=job.report,
+                should_stop=job.should_stop,
+            ),
+            self._keep,
+            self.notice.fail,
+            lambda fraction: self._bar.setValue(round(100 * fraction)),
+        )
+
+    def _keep(self, validation: Validation) -> None:
+        project = self.document.project
+        self.document.apply(
+            "Cross-validate", replace(project, validations=(*project.validations, validation))
+        )

@@ -1,0 +1,192 @@
+"""The rules over two inputs as a coloured grid, filled by mouse or by typing numbers."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from anfis_studio.fis.rule_edits import Matrix
+from anfis_studio.fis.system import System
+from anfis_studio.fis.wording import equation, term_text
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.term_form import swatch
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import (
+    Choice,
+    ShortLabel,
+    as_caption,
+    as_tooltip,
+    button,
+    explained,
+    label,
+)
+from anfis_studio.gui.widgets.layouts import clear, column, panel, row, scrolling
+from anfis_studio.gui.widgets.tables import Cells, Role
+from anfis_studio.gui.workspace import Workspace
+
+_MOST_BRUSHES = 99
+
+
+class _MatrixCells(Cells):
+    def show_matrix(self, system: System, matrix: Matrix) -> None:
+        self.rules, self._output = matrix.rules(system), system.outputs[matrix.output]
+        self._terms = {
+            cell: [term for index in rules if (term := system.rules[index].consequent[matrix.output])]
+            for cell, rules in self.rules.items()
+        }
+        self._names, self._rows = system.input_names, [term.name for term in system.inputs[matrix.down].mfs]
+        self.reshape([term.name for term in system.inputs[matrix.across].mfs], len(self._rows))
+        if self._rows:
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(self._rows) - 1)
+
+    def text(self, row: int, column: int) -> str:
+        return " / ".join(term_text(self._output, term) for term in self._terms[row, column])
+
+    def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
+        return Qt.AlignmentFlag.AlignCenter if role == Role.TextAlignmentRole else super().data(index, role)
+
+    def extra(self, row: int, column: int, role: int) -> Any:
+        terms = self._terms[row, column]
+        if (
+            role == Role.ToolTipRole
+            and terms
+            and (term := self._output.mfs[abs(terms[0]) - 1]).shape in ("linear", "constant")
+        ):
+            return as_tooltip(equation(term, self._names))
+        return look.theme.colour(abs(terms[0]) - 1, 110) if role == Role.BackgroundRole and terms else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if orientation == Qt.Orientation.Vertical:
+            return self._rows[section] if role == Role.DisplayRole and section < len(self._rows) else None
+        return super().headerData(section, orientation, role)
+
+
+class _Board(QTableView):
+    typed = Signal(int)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.typed.emit(0)
+        elif event.text() in tuple("0123456789"):
+            self.typed.emit(int(event.text()))
+        else:
+            super().keyPressEvent(event)
+
+
+class RuleMatrix(SystemView):
+    """Select cells, then click a term or type its number."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.down = Choice("The input whose terms are the rows.", self._on_choice)
+        self.across = Choice("The input whose terms are the columns.", self._on_choice)
+        self.output = Choice("The output that the cells conclude.", self._on_choice)
+        self.diagonal = button(
+            "Fill diagonally",
+            "Fill every cell with the usual controller table, in which the output rises with both inputs.",
+            lambda: self.edit("Fill the matrix", self._matrix().diagonal),
+        )
+        self._cells, self.board = _MatrixCells(), _Board()
+        self.board.setModel(self._cells)
+        self.board.setTabKeyNavigation(False)
+        explained(self.board, "Select cells, then click a term or type its number; Delete clears them.")
+        for header in (self.board.horizontalHeader(), self.board.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.board.verticalHeader().setMaximumWidth(130)
+        self.board.typed.connect(self._paint)
+        self.board.selectionModel().currentChanged.connect(self._light)
+        self._held: dict[int, Choice] = {}
+        self._side = column()
+        self.brushes: list[Any] = []
+        side = scrolling(panel(column(self._side, None)))
+        side.setFixedWidth(160)
+        self._elsewhere = label(role="muted", wrap=True)
+        top = row(
+            "Rows", (self.down, 1), " Columns", (self.across, 1), " Output", (self.output, 1), self.diagonal
+        )
+        self.lay_out(column(top, (row((self.board, 1), side), 1), self._elsewhere))
+
+    def lacking(self) -> str:
+        return super().lacking() or ("The matrix needs two inputs." if len(self.system.inputs) < 2 else "")
+
+    def _on_choice(self, _: object) -> None:
+        self.invalidate()
+
+    def _matrix(self) -> Matrix:
+        held = tuple(
+            self._held[index].value if index in self._held else 0 for index in range(len(self.system.inputs))
+        )
+        return Matrix(self.down.value, self.across.value, self.output.value, held)
+
+    def _rebuild_side(self) -> None:
+        clear(self._side)
+        system = self.system
+        terms = system.outputs[self.output.value].mfs[:_MOST_BRUSHES]
+        self._side.addWidget(label("Selected cells", "heading"))
+        self.brushes = [
+            button("Clear", "Remove this output from the selected cells' rules.", partial(self._paint, 0))
+        ]
+        for number, term in enumerate(terms, 1):
+            text = self.fontMetrics().elidedText(f"{number}  {term.name}", Qt.TextElideMode.ElideRight, 95)
+            self.brushes.append(
+                button(
+                    as_caption(text),
+                    f"Make the selected cells conclude {term.name}.",
+                    partial(self._paint, number),
+                )
+            )
+            self.brushes[-1].setIcon(swatch(number - 1))
+            self.brushes[-1].setStyleSheet("text-align: left")
+        for brush in (*self.brushes[1:], self.brushes[0]):
+            self._side.addWidget(brush)
+        self._held = {}
+        for index, variable in enumerate(system.inputs):
+            if index not in (self.down.value, self.across.value):
+                self._held[index] = Choice(
+                    f"Show the rules with this term of {variable.name}.", self._on_choice
+                )
+                first = system.rules[0].antecedent[index] if system.rules else 0
+                self._held[index].offer(
+                    [(0, "(left out)"), *enumerate((term.name for term in variable.mfs), 1)], first
+                )
+                self._side.addWidget(ShortLabel(variable.name, "muted"))
+                self._side.addWidget(self._held[index])
+
+    def refresh(self) -> None:
+        system, names = self.system, list(enumerate(self.system.input_names))
+        self._content.setEnabled(self.document.editable)
+        self.down.offer(names, self.down.value)
+        self.across.offer((pair for pair in names if pair[0] != self.down.value), self.across.value)
+        self.output.offer(enumerate(system.output_names), self.output.value)
+        terms = [(v.name, [term.name for term in v.mfs]) for v in system.inputs + system.outputs]
+        if self.differs("side", terms, self.down.value, self.across.value, self.output.value):
+            self._rebuild_side()
+        if self.differs("cells", system, self._matrix()):
+            self._cells.show_matrix(system, self._matrix())
+            hidden = len(system.rules) - sum(map(len, self._cells.rules.values()))
+            hint = "Select cells, then click a term or type its number."
+            self._elsewhere.setText(
+                hint + f" {hidden:,} of the rules lie outside this matrix." * bool(hidden)
+            )
+
+    def _light(self, index: Any) -> None:
+        rules = self._cells.rules.get((index.row(), index.column()))
+        self.document.select_rule(rules[0] if rules else None)
+
+    def _paint(self, term: int) -> None:
+        cells = [(index.row(), index.column()) for index in self.board.selectedIndexes()]
+        if not cells or term >= len(self.brushes):
+            return
+        self.edit(
+            "Paint the matrix", lambda system: self._matrix().painted(system, dict.fromkeys(cells, term))
+        )
+        if len(cells) == 1:  # move on, so that a whole table can be typed in one go
+            columns = self._cells.columnCount()
+            following = (cells[0][0] * columns + cells[0][1] + 1) % (columns * self._cells.rowCount())
+            self.board.setCurrentIndex(self._cells.index(*divmod(following, columns)))
+        self.board.setFocus()

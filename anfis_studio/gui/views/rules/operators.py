@@ -1,0 +1,63 @@
+"""The operators by which rules fire and combine."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from anfis_studio.fis.names import checked_name
+from anfis_studio.fis.system import MAX_SAMPLE_POINTS, OPERATOR_CHOICES
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import Choice, Field, label, show_value, spin_box
+from anfis_studio.gui.widgets.layouts import MARGIN, column, form, row
+from anfis_studio.gui.workspace import Workspace
+
+_OPERATORS = {
+    "and_method": ("And method", "How the conditions of an AND rule combine."),
+    "or_method": ("Or method", "How the conditions of an OR rule combine."),
+    "implication": ("Implication", "Whether a rule's strength clips (min) or scales (prod) its output set."),
+    "aggregation": ("Aggregation", "How the rules' output sets combine."),
+    "defuzzification": ("Defuzzification", "How the combined result becomes one number."),
+}
+
+
+class Operators(SystemView):
+    """MATLAB's system properties."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.name = Field("The system's name, as exported files give it.", self._rename)
+        self._kind = label()
+        self.choices = {
+            name: Choice(tip, partial(self._set, name), 14) for name, (_, tip) in _OPERATORS.items()
+        }
+        points_tip = "At how many points a Mamdani output is sampled; MATLAB's default is 101."
+        self.points = spin_box(2, MAX_SAMPLE_POINTS, points_tip, partial(self._set, "sample_points"))
+        rows = [(text, self.choices[name], tip) for name, (text, tip) in _OPERATORS.items()]
+        described = []
+        for text, control, tip in (
+            ("Name", self.name, ""),
+            *rows,
+            ("Sample points", self.points, points_tip),
+        ):
+            control.setFixedWidth(150)
+            described.append((text, row(control, (label(tip, "muted", wrap=True), 1))))
+        layout = form(("Type", self._kind), *described)
+        layout.setVerticalSpacing(MARGIN)
+        self.lay_out(column(layout, None), MARGIN)
+
+    def refresh(self) -> None:
+        system = self.system
+        self._content.setEnabled(self.document.editable)
+        self.name.show_text(system.name)
+        self._kind.setText(f"{system.kind.title()}, type-1")
+        for name, options in OPERATOR_CHOICES[system.kind].items():
+            self.choices[name].offer(((option, option) for option in options), getattr(system, name))
+            self.choices[name].setEnabled(len(options) > 1)
+        show_value(self.points, system.sample_points)
+        self.points.setEnabled(system.kind == "mamdani")
+
+    def _rename(self, name: str) -> None:
+        self.edit("Rename system", lambda system: replace(system, name=checked_name(name, ())))
+
+    def _set(self, name: str, value: Any) -> None:
+        self.edit("Change operator", lambda system: replace(system, **{name: value}), name)

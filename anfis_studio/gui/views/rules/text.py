@@ -1,0 +1,116 @@
+"""The rules as text in MATLAB's three forms, with mistakes marked in place."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QColor, QFontDatabase, QKeySequence, QShortcut, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from anfis_studio.fis.system import Rule, System
+from anfis_studio.formats.rule_text import RULE_FORMS, RuleError, parse_rules, rule_lines
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import Choice, button, explained
+from anfis_studio.gui.widgets.layouts import column, row
+from anfis_studio.gui.widgets.notice import Notice
+from anfis_studio.gui.workspace import Workspace
+
+
+class RuleText(SystemView):
+    """Correct text is applied on leaving it. Text with mistakes stays until mended or reverted."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._drafts: dict[str, str] = {}
+        self._shown = ""  # the name of the design whose rules are in the editor
+        self.form = Choice(
+            "How the rules are written out. Any form can be typed.", lambda form: self.invalidate()
+        )
+        self.form.offer(((form, form.title()) for form in RULE_FORMS), RULE_FORMS[0])
+        self.editor, self.errors = QPlainTextEdit(), Notice()
+        self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.editor.setTabChangesFocus(True)
+        self.editor.setPlaceholderText("If service is poor or food is not tasty then tip is cheap")
+        explained(self.editor, "One rule a line. Ctrl+Enter, or leaving the text, applies it.")
+        self.editor.installEventFilter(self)
+        self.editor.textChanged.connect(self._on_typed)
+        self._pause = QTimer(self, singleShot=True, interval=400)
+        self._pause.timeout.connect(self._parse)
+        self.apply = button("Apply", "Replace the rules by this text (Ctrl+Enter).", self._apply)
+        self.revert = button("Revert", "Drop what was typed and show the system's rules.", self._revert)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self._apply)
+        self.document.replaced.connect(self._drafts.clear)
+        self.lay_out(
+            column((self.editor, 1), self.errors, row("Form", self.form, None, self.revert, self.apply))
+        )
+
+    def refresh(self) -> None:
+        system, design = self.system, self.document.design
+        self._shown = design.name if design else ""
+        draft = self._drafts.get(self._shown)
+        names = [(v.name, [term.name for term in v.mfs]) for v in system.inputs + system.outputs]
+        self.editor.setReadOnly(not self.document.editable)
+        for widget in (self.apply, self.revert):
+            widget.setEnabled(draft is not None)
+        if self.differs("text", system.rules, names, self.form.value, self._shown, draft is None):
+            text = "\n".join(rule_lines(system, self.form.value)) if draft is None else draft
+            if text != self.editor.toPlainText():
+                self.editor.blockSignals(True)
+                self.editor.setPlainText(text)
+                self.editor.blockSignals(False)
+            self._parse()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            event.type() == QEvent.Type.FocusOut
+            and not self.revert.hasFocus()
+            and self.window().isActiveWindow()
+        ):
+            self._apply()
+        return False
+
+    def _on_typed(self) -> None:
+        self._drafts[self._shown] = self.editor.toPlainText()
+        self._pause.start()
+        self.invalidate()
+
+    def _parse(self) -> tuple[Rule, ...] | None:
+        """The typed rules, or None if there is no draft or it has mistakes."""
+        design, draft = self.document.design, self._drafts.get(self._shown)
+        if design is None or draft is None or design.name != self._shown:
+            self._mark([])
+            return None
+        rules, errors = parse_rules(design.system, draft)
+        self._mark(errors)
+        return None if errors else rules
+
+    def _mark(self, errors: list[RuleError]) -> None:
+        marks = []
+        for error in errors[:200]:
+            block = self.editor.document().findBlockByNumber(error.line)
+            cursor, style = QTextCursor(block), QTextCharFormat()
+            # Qt counts UTF-16 units, and a mistake at the end of a line still needs something to mark.
+            start, end = (len(block.text()[:at].encode("utf-16-le")) // 2 for at in (error.start, error.end))
+            cursor.setPosition(block.position() + (start if end > start else 0))
+            cursor.setPosition(block.position() + end, QTextCursor.MoveMode.KeepAnchor)
+            style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+            style.setUnderlineColor(QColor(look.theme.error))
+            style.setBackground(QColor(look.theme.error_base))
+            marks.append(mark := QTextEdit.ExtraSelection())
+            mark.cursor, mark.format = cursor, style
+        self.editor.setExtraSelections(marks)
+        self.errors.say([f"Line {error.line + 1}: {error.message}" for error in errors], "error")
+
+    def _apply(self) -> None:
+        if (rules := self._parse()) is not None:
+
+            def change(system: System) -> System:
+                locked = {replace(rule, locked=False): rule for rule in system.rules if rule.locked}
+                return replace(system, rules=tuple(locked.get(rule, rule) for rule in rules))
+
+            self.edit("Edit rules", change)
+            self._revert()
+
+    def _revert(self) -> None:
+        self._drafts.pop(self._shown, None)
+        self.invalidate()

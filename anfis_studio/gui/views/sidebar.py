@@ -1,0 +1,187 @@
+"""The left-hand panel: the system's variables, and the project's designs."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from anfis_studio.fis import variable_edits
+from anfis_studio.fis.names import checked_name
+from anfis_studio.fis.slots import Role, Slot, slots
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.view import SystemView, View
+from anfis_studio.gui.widgets.controls import IconButton, ShortLabel, as_tooltip, button, explained, label
+from anfis_studio.gui.widgets.layouts import column, row
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.comparison import headline
+
+_EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+
+
+def _tree(tip: str) -> QTreeWidget:
+    """A list of names with a figure after each."""
+    tree = QTreeWidget()
+    tree.setColumnCount(2)
+    tree.setHeaderHidden(True)
+    tree.setRootIsDecorated(False)
+    tree.setEditTriggers(QTreeWidget.EditTrigger.EditKeyPressed)
+    tree.itemDoubleClicked.connect(
+        lambda item: tree.editItem(item, 0) if item.flags() & Qt.ItemFlag.ItemIsEditable else None
+    )
+    tree.header().setStretchLastSection(False)
+    tree.header().setMinimumSectionSize(10)
+    tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+    explained(tree, tip)
+    return tree
+
+
+def _fill(tree: QTreeWidget, lines: list[tuple[str, str, Qt.ItemFlag]], current: int | None) -> None:
+    """Show (name, figure, flags) lines, reusing the items so that a rename in progress survives."""
+    tree.blockSignals(True)
+    while tree.topLevelItemCount() > len(lines):
+        tree.takeTopLevelItem(len(lines))
+    for position, (name, figure, flags) in enumerate(lines):
+        item = tree.topLevelItem(position) or QTreeWidgetItem(tree)
+        item.setText(0, name)
+        item.setToolTip(0, as_tooltip(name))
+        item.setText(1, figure)
+        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setForeground(1, QColor(look.theme.muted))
+        item.setFlags(flags)
+    index = tree.model().index(-1 if current is None else current, 0)
+    if tree.currentIndex().row() != index.row():
+        tree.setCurrentIndex(index)
+    tree.blockSignals(False)
+
+
+class Variables(SystemView):
+    """Inputs and outputs, with their number of terms."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._slots: list[Slot | None] = []
+        self._title = ShortLabel(role="heading")
+        self.tree = _tree("The variables, with their number of terms. Double-click to rename one.")
+        self.tree.currentItemChanged.connect(self._select)
+        self.tree.itemClicked.connect(self._reveal)
+        self.tree.itemChanged.connect(self._rename)
+        self.buttons = {
+            "input": button("+ In", "Add an input.", lambda: self.add("input"), "link"),
+            "output": button("+ Out", "Add an output.", lambda: self.add("output"), "link"),
+            "up": IconButton("arrow-up", "Move the variable up.", lambda: self._move(-1)),
+            "down": IconButton("arrow-down", "Move the variable down.", lambda: self._move(1)),
+            "remove": IconButton(
+                "trash-can-outline", "Delete the variable. The rules do without it.", self._remove
+            ),
+        }
+        first, second, *rest = self.buttons.values()
+        tools = row(first, second, None, *rest)
+        tools.setSpacing(0)
+        self.lay_out(column(self._title, (self.tree, 1), tools))
+
+    def lacking(self) -> str:
+        return "" if self.document.system else "The system's variables\nwill be listed here."
+
+    def refresh(self) -> None:
+        system, editable = self.system, self.document.editable
+        self._title.setText(f"{system.kind.title()} system")
+        lines, self._slots = [], []
+        for slot in slots(system):
+            if slot.index == 0:
+                lines.append((f"{slot.role.upper()}S", "", Qt.ItemFlag.NoItemFlags))
+                self._slots.append(None)
+            lines.append((slot.variable(system).name, str(len(slot.variable(system).mfs)), _EDITABLE))
+            self._slots.append(slot)
+        if self.differs("lines", lines, self.document.slot):
+            _fill(self.tree, lines, self._slots.index(self.document.slot))
+        for widget in self.buttons.values():
+            widget.setEnabled(editable)
+
+    def _slot_of(self, item: QTreeWidgetItem | None) -> Slot | None:
+        return None if item is None else self._slots[self.tree.indexOfTopLevelItem(item)]
+
+    def _select(self, item: QTreeWidgetItem | None) -> None:
+        if slot := self._slot_of(item):
+            self.document.select(slot)
+
+    def _reveal(self, item: QTreeWidgetItem) -> None:
+        if self._slot_of(item):
+            self.document.navigated.emit("Membership")
+
+    def _rename(self, item: QTreeWidgetItem) -> None:
+        self._seen.clear()  # so that a refused name is put back
+        if slot := self._slot_of(item):
+            self.edit(
+                "Rename variable", lambda system: variable_edits.rename_variable(system, slot, item.text(0))
+            )
+
+    def add(self, role: Role) -> None:
+        """Add a variable and select it."""
+        self.edit(f"Add {role}", lambda system: variable_edits.add_variable(system, role))
+        self.document.select(Slot(role, len(Slot(role, 0).siblings(self.system)) - 1))
+
+    def _move(self, step: int) -> None:
+        slot = self.document.slot
+        self.edit(
+            "Move variable", lambda system: variable_edits.move_variable(system, slot, slot.index + step)
+        )
+        self.document.select(replace(slot, index=slot.index + step))
+
+    def _remove(self) -> None:
+        self.edit(
+            "Delete variable", lambda system: variable_edits.remove_variable(system, self.document.slot)
+        )
+
+
+class Designs(View):
+    """Every design with its headline figure."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.tree = _tree("Each run is kept, with its checking error or accuracy. Double-click to rename.")
+        self.tree.currentItemChanged.connect(self._activate)
+        self.tree.itemChanged.connect(self._rename)
+        self.copy = IconButton(
+            "content-copy", "Duplicate the design, to try something on the copy.", self._duplicate
+        )
+        self.remove = IconButton("trash-can-outline", "Delete the design.", self._remove)
+        self.lay_out(column(row(label("Designs", "heading"), None, self.copy, self.remove), self.tree))
+
+    def refresh(self) -> None:
+        document, designs = self.document, self.document.project.designs
+        lines = [(design.name, headline(self.analyst.scores(design)), _EDITABLE) for design in designs]
+        lines += [("Training…", "", _EDITABLE & ~Qt.ItemFlag.ItemIsEditable)] * self.workspace.trainer.busy
+        current = len(designs) if document.watching else document.project.active
+        if self.differs("lines", lines, current):
+            _fill(self.tree, lines, current)
+        for widget in (self.copy, self.remove):
+            widget.setEnabled(document.editable)
+
+    def _activate(self, item: QTreeWidgetItem | None) -> None:
+        index = -1 if item is None else self.tree.indexOfTopLevelItem(item)
+        if index in range(len(self.document.project.designs)):
+            self.document.activate(index)
+        elif index >= 0 and self.workspace.trainer.busy:
+            self.document.activate(None)
+
+    def _rename(self, item: QTreeWidgetItem) -> None:
+        project, index = self.document.project, self.tree.indexOfTopLevelItem(item)
+        self._seen.clear()
+        with self.notice.catching():
+            if index in range(len(project.designs)) and item.text(0) != project.designs[index].name:
+                name = checked_name(item.text(0), [design.name for design in project.designs])
+                self.document.apply(
+                    "Rename design", project.with_design(replace(project.designs[index], name=name), index)
+                )
+        self.invalidate()
+
+    def _duplicate(self) -> None:
+        if (design := self.document.project.current) is not None:
+            self.document.add_design("Duplicate design", design)
+
+    def _remove(self) -> None:
+        project = self.document.project
+        if project.active is not None:
+            self.document.remove_design(project.active)

@@ -1,0 +1,44 @@
+"""The status bar's summary of the design in view."""
+
+from anfis_studio.fis.wording import counted, size
+from anfis_studio.gui.views.view import View
+from anfis_studio.gui.widgets.controls import ShortLabel, button
+from anfis_studio.gui.widgets.layouts import row
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.metrics import figure
+
+
+class Status(View):
+    """Size, errors and the number of problems."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.figures = ShortLabel()
+        self.doubt = button(
+            "", "See why in the Results view.", lambda: self.document.navigated.emit("Results/Fit"), "link"
+        )
+        self.problems = button(
+            "", "List the problems.", lambda: self.document.navigated.emit("Problems"), "link"
+        )
+        content = row((self.figures, 1), self.doubt, self.problems)
+        content.setContentsMargins(8, 0, 0, 0)
+        self.figures.setMinimumHeight(self.problems.sizeHint().height())
+        self.lay_out(content)
+
+    def refresh(self) -> None:
+        system, analysis, assessment = self.document.system, self.analyst.analysis, self.analyst.assessment
+        parts = [size(system)] if system else []
+        for name, value in (assessment.scores() if assessment else {}).items():
+            parts.append(f"{name} {value:.1%}" if "accuracy" in name else f"{name} {figure(value)}")
+        self.figures.setText("     ·     ".join(parts))
+        self.problems.setVisible(system is not None)
+        if analysis is None or analysis.problems is not None:
+            found, verdicts = (
+                analysis.problems if analysis else None,
+                assessment.verdicts() if assessment else [],
+            )
+            self.problems.setText(
+                "checking…" if found is None else counted(len(found), "problem") if found else "no problems"
+            )
+            self.doubt.setText(f"⚠ {counted(len(verdicts), 'doubt')} about the fit")
+            self.doubt.setVisible(bool(verdicts))

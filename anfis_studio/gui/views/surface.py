@@ -1,0 +1,152 @@
+"""The Surface view: an output over one or two inputs."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.sampling import Surface, surface
+from anfis_studio.gui.figures.surface import HeatMap, Solid
+from anfis_studio.gui.jobs import Runner
+from anfis_studio.gui.views.probe import ProbeBar
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import Choice, explained, tick_box
+from anfis_studio.gui.widgets.layouts import MARGIN, column, row
+from anfis_studio.gui.widgets.notice import Notice
+from anfis_studio.gui.widgets.plots import ChartView, FigureView
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.charts import curve_chart, thinned
+
+_POINTS = {"curve": 301, "solid": 33, "map": 81}
+_QUICK = 2_000_000  # conditions to evaluate that still fit in a frame
+_TURNS = {
+    Qt.Key.Key_Left: (10, 0),
+    Qt.Key.Key_Right: (-10, 0),
+    Qt.Key.Key_Up: (0, -5),
+    Qt.Key.Key_Down: (0, 5),
+}
+
+
+class _Turntable(FigureView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.azimuth, self.elevation, self._last = Solid.azimuth, Solid.elevation, QPointF()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        explained(
+            self, "Drag, or use the arrow keys, to turn the 3-D surface. Right-click to save the figure."
+        )
+
+    def _turn(self, around: float, up: float) -> None:
+        if isinstance(self.figure, Solid):
+            self.azimuth, self.elevation = self.azimuth + around, min(max(self.elevation + up, 5), 80)
+            self.show_figure(replace(self.figure, azimuth=self.azimuth, elevation=self.elevation))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._last = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved, self._last = event.position() - self._last, event.position()
+        self._turn(-0.4 * moved.x(), 0.3 * moved.y())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if turn := next((turn for key, turn in _TURNS.items() if key == event.key()), None):
+            self._turn(*turn)
+        else:
+            super().keyPressEvent(event)
+
+
+class SurfaceView(SystemView):
+    """A solid or a heat map over two inputs, or a curve over one; sliders hold the rest."""
+
+    needs_rules = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._runner = Runner(self)
+        self._second: int | None = 1
+        self.first = Choice("The input along the first axis.", self._on_choice)
+        self.second = Choice(
+            "The input along the second axis; with none, the output is a curve.", self._choose_second
+        )
+        self.output = Choice("The output to show.", self._on_choice)
+        self.form = Choice("Show the surface in perspective, or from above.", self._on_choice)
+        self.form.offer([("solid", "3-D"), ("map", "Heat map")], "solid")
+        self.with_data = tick_box(
+            "Data", "Lay the training rows on top, whatever their other inputs are.", self._on_choice
+        )
+        self.with_data.setChecked(True)
+        self.canvas, self.curve, self.probe, self.warning = (
+            _Turntable(),
+            ChartView(),
+            ProbeBar(workspace),
+            Notice(),
+        )
+        self.curve.hide()
+        top = row(
+            "X",
+            (self.first, 1),
+            " Y",
+            (self.second, 1),
+            " Output",
+            (self.output, 1),
+            self.form,
+            self.with_data,
+        )
+        self.lay_out(column(top, (self.canvas, 1), (self.curve, 1), self.probe, self.warning), MARGIN)
+
+    def _on_choice(self, _: object) -> None:
+        self.invalidate()
+
+    def _choose_second(self, index: int | None) -> None:
+        self._second = index
+        self.invalidate()
+
+    def _data(self, inputs: list[int], output: int) -> Floats:
+        assessment = self.analyst.assessment
+        usable = assessment is not None and not assessment.dataset.recipe.classes
+        self.with_data.setEnabled(usable)
+        if assessment is None or not usable or not self.with_data.isChecked():
+            return np.empty((0, len(inputs) + 1))
+        shown = assessment.dataset.training.take(thinned(len(assessment.dataset.training), 600))
+        return np.column_stack([shown.x[:, inputs], shown.y[:, output]])
+
+    def refresh(self) -> None:
+        system, held = self.system, self.document.probe
+        names = list(enumerate(system.input_names))
+        self.first.offer(names, self.first.value)
+        self.second.offer(
+            [*(pair for pair in names if pair[0] != self.first.value), (None, "(none)")], self._second
+        )
+        self.output.offer(enumerate(system.output_names), self.output.value)
+        inputs = [index for index in (self.first.value, self.second.value) if index is not None]
+        output, form = self.output.value, self.form.value if len(inputs) == 2 else "curve"
+        self.form.setEnabled(len(inputs) == 2)
+        self.probe.skip(inputs)
+        points, count = self._data(inputs, output), _POINTS[form]
+        if not self.differs("surface", system, held, inputs, output, form, points.tobytes()):
+            return
+        if (
+            count ** len(inputs) * len(system.rules) * len(system.inputs) <= _QUICK
+            and system.sample_points <= 201
+        ):
+            self._runner.cancel()
+            self._show(surface(system, inputs, output, held, count), points, form)
+        else:
+            self._runner.follow(
+                lambda job: surface(system, inputs, output, held, count),
+                lambda result: self._show(result, points, form),
+                self.notice.fail,
+            )
+
+    def _show(self, result: Surface, points: Floats, form: str) -> None:
+        self.canvas.setVisible(form != "curve")
+        self.curve.setVisible(form == "curve")
+        if form == "curve":
+            self.curve.show_chart(curve_chart(result, points))
+        else:
+            turned = Solid(result, points, self.canvas.azimuth, self.canvas.elevation)
+            self.canvas.show_figure(turned if form == "solid" else HeatMap(result, points))
+        silent = "Grey marks where no rule fires; the output there is only the middle of its range."
+        self.warning.say(silent if result.no_rule.any() else "", "warning")

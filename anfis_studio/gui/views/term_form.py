@@ -1,0 +1,212 @@
+"""The selected variable and term, as names and numbers to type."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from anfis_studio.fis import term_edits, variable_edits
+from anfis_studio.fis.shapes import SHAPES
+from anfis_studio.fis.slots import Slot
+from anfis_studio.fis.system import CONSEQUENT_SHAPES, MembershipFunction, System
+from anfis_studio.fis.wording import counted, digits_within, number, typed_number
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import (
+    Choice,
+    Field,
+    IconButton,
+    ShortLabel,
+    button,
+    explained,
+    label,
+    spin_box,
+    tick_box,
+)
+from anfis_studio.gui.widgets.layouts import column, form, panel, row, scrolling
+from anfis_studio.gui.workspace import Workspace
+
+
+def swatch(index: int) -> QIcon:
+    """A square of a term's colour."""
+    picture = QPixmap(11, 11)
+    picture.fill(look.theme.colour(index))
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)
+    return icon
+
+
+class TermForm(SystemView):
+    """Name and range of the variable; its list of terms; name, shape and parameters of the term."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.name = Field("The variable's name. Data columns are matched by it.", self._rename)
+        self.low = Field("The lower end of the range.", partial(self._set_end, 0))
+        self.high = Field("The upper end of the range.", partial(self._set_end, 1))
+        self.rescale = tick_box(
+            "Terms follow the range", "Stretch the terms when the range changes, as in a change of units."
+        )
+        self.terms = QListWidget()
+        explained(self.terms, "The variable's membership functions.")
+        self.terms.setMinimumHeight(70)
+        self.terms.setSizePolicy(
+            self.terms.sizePolicy().Policy.Ignored, self.terms.sizePolicy().Policy.Ignored
+        )
+        self.terms.currentRowChanged.connect(lambda index: self.document.select(self.document.slot, index))
+        self.add = IconButton("plus", "Add a term where the others cover least.", self._add)
+        self.remove = IconButton(
+            "minus", "Delete the term, and the AND rules that need it.", self.remove_term
+        )
+        self.count = spin_box(1, term_edits.MAX_SPREAD, "How many terms to spread.")
+        self.count.setValue(5)
+        self.spread = button(
+            "Spread",
+            "Replace the terms by this many even ones of the selected shape. Rules follow.",
+            self._spread,
+        )
+        self.term_name = Field(
+            "The term's name, as the rules use it.", lambda text: self._change("Rename term", name=text)
+        )
+        self.shape = Choice("Give the term another shape in the same place.", self._reshape)
+        self.locked = tick_box(
+            "Locked in training",
+            "Training leaves this term as it is.",
+            lambda on: self._change("Lock term", locked=on),
+        )
+        self.parameters: list[Field] = []
+        self._term_rows = form(("Name", self.term_name), ("Shape", self.shape))
+        self._term_box = panel(column(self._term_rows, self.locked))
+        content = column(
+            label("Variable", "heading"),
+            form(("Name", self.name), ("Range", row(self.low, self.high))),
+            self.rescale,
+            row(label("Terms", "heading"), None, self.add, self.remove),
+            (self.terms, 1),
+            row((self.count, 1), (self.spread, 1)),
+            label("Selected term", "heading"),
+            self._term_box,
+        )
+        self.lay_out(column(scrolling(panel(content))))
+
+    def refresh(self) -> None:
+        document, variable = self.document, self.document.slot.variable(self.system)
+        self._content.setEnabled(document.editable)
+        digits = digits_within(*variable.range, 5)
+        self.name.show_text(variable.name)
+        self.low.show_text(number(variable.range[0], digits))
+        self.high.show_text(number(variable.range[1], digits))
+        self.terms.blockSignals(True)
+        if self.differs("terms", [term.name for term in variable.mfs]):
+            self.terms.clear()
+            for index, term in enumerate(variable.mfs):
+                self.terms.addItem(QListWidgetItem(swatch(index), term.name))
+        self.terms.setCurrentRow(-1 if document.term is None else document.term)
+        self.terms.blockSignals(False)
+        for widget in (self._term_box, self.remove):
+            widget.setEnabled(document.term is not None)
+        if document.term is not None:
+            self._show_term(variable.mfs[document.term], digits)
+
+    def _show_term(self, term: MembershipFunction, digits: int) -> None:
+        curved = term.shape in SHAPES
+        shapes = [(name, f"{name} – {shape.label}") for name, shape in SHAPES.items()]
+        self.shape.offer(shapes if curved else [(name, name) for name in CONSEQUENT_SHAPES], term.shape)
+        self.term_name.show_text(term.name)
+        self.locked.setChecked(term.locked)
+        names = (
+            SHAPES[term.shape].parameters
+            if curved
+            else (*self.system.input_names, "constant")[-len(term.params) :]
+        )
+        if self.differs("parameters", names):
+            while self._term_rows.rowCount() > 2:
+                taken = self._term_rows.takeRow(2)
+                for widget in (taken.labelItem.widget(), taken.fieldItem.widget()):
+                    if widget is not None:
+                        widget.hide()
+                        widget.deleteLater()
+            self.parameters = [
+                Field(f"Type the {name}.", partial(self._set_parameter, i)) for i, name in enumerate(names)
+            ]
+            previous = self.shape.focusProxy() or self.shape
+            for name, field in zip(names, self.parameters, strict=True):
+                caption = ShortLabel(name.capitalize() if curved else name)
+                caption.setMaximumWidth(95)
+                self._term_rows.addRow(caption, field)
+                self.setTabOrder(previous, field)
+                previous = field
+        for field, value in zip(self.parameters, term.params, strict=True):
+            field.show_text(number(value, digits))
+
+    def _edit_variable(self, name: str, change: Callable[[System, Slot], System]) -> None:
+        self.edit(name, lambda system: change(system, self.document.slot))
+
+    def _edit_term(self, name: str, change: Callable[[System, Slot, int], System]) -> None:
+        if (term := self.document.term) is not None:
+            self._edit_variable(name, lambda system, slot: change(system, slot, term))
+
+    def _change(self, step: str, **changes: Any) -> None:
+        def change(system: System, slot: Slot, index: int) -> System:
+            return term_edits.set_term(
+                system, slot, index, replace(slot.variable(system).mfs[index], **changes)
+            )
+
+        self._edit_term(step, change)
+
+    def _rename(self, name: str) -> None:
+        self._edit_variable(
+            "Rename variable", lambda system, slot: variable_edits.rename_variable(system, slot, name)
+        )
+
+    def _set_end(self, end: int, text: str) -> None:
+        def change(system: System, slot: Slot) -> System:
+            ends = list(slot.variable(system).range)
+            width, ends[end] = ends[1] - ends[0], typed_number(text)
+            if ends[0] >= ends[1]:  # typed past the other end, which is presumably next
+                ends[1 - end] = ends[end] + (width or 1) * (1 - 2 * end)
+            return variable_edits.set_range(system, slot, ends[0], ends[1], rescale=self.rescale.isChecked())
+
+        self._edit_variable("Change range", change)
+
+    def _set_parameter(self, position: int, text: str) -> None:
+        self._edit_term(
+            "Change term",
+            lambda system, slot, index: term_edits.set_parameter(
+                system, slot, index, position, typed_number(text)
+            ),
+        )
+
+    def _reshape(self, shape: str) -> None:
+        self._edit_term(
+            "Change shape", lambda system, slot, index: term_edits.reshape_term(system, slot, index, shape)
+        )
+
+    def _add(self) -> None:
+        self._edit_variable("Add term", term_edits.add_term)
+        self.document.select(self.document.slot, len(self.document.slot.variable(self.system).mfs) - 1)
+
+    def remove_term(self) -> None:
+        """Delete the selected term, and say so if rules went with it."""
+        before = len(self.system.rules)
+        self._edit_term("Delete term", term_edits.remove_term)
+        if lost := before - len(self.system.rules):
+            self.inform(f"{counted(lost, 'rule')} needed that term and went with it.")
+
+    def _spread(self) -> None:
+        curved = self.document.slot.has_curves(self.system)
+        shape = (
+            self.shape.value
+            if self.shape.value in SHAPES and not SHAPES[self.shape.value].one_sided
+            else "trimf"
+        )
+        count = self.count.value()
+        self._edit_variable(
+            "Spread terms",
+            lambda system, slot: term_edits.spread_terms(
+                system, slot, count, shape if curved else "constant"
+            ),
+        )

@@ -1,0 +1,124 @@
+"""Small multiples of every variable's terms."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from anfis_studio.fis.slots import Slot, curved_slots
+from anfis_studio.fis.system import Variable
+from anfis_studio.fis.term_edits import extent
+from anfis_studio.fis.wording import term_text
+from anfis_studio.gui.figures.figure import LEFT, Frame, pen, write
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import explained
+from anfis_studio.gui.widgets.layouts import column, scrolling
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.charts import curve_points
+
+_LEAST_WIDTH, _HEIGHT = 132, 70
+
+# A variable, whether it is selected, and the index by which the selected rule uses it (None with no rule).
+_Card = tuple[Variable, bool, int | None]
+
+
+class _Sheet(QWidget):
+    def __init__(self, owner: "Thumbnails") -> None:
+        super().__init__()
+        self._owner = owner
+        self.cards: dict[Slot, _Card] = {}
+        self._pictures: dict[Slot, tuple[object, QPixmap]] = {}
+        explained(self, "Every variable's terms. Click one to edit it.")
+
+    def _columns(self) -> int:
+        return max(min(self.width() // _LEAST_WIDTH, max(len(self.cards), 3)), 1)
+
+    def places(self) -> dict[Slot, QRectF]:
+        columns = self._columns()
+        width = self.width() // columns
+        return {
+            slot: QRectF(i % columns * width, i // columns * _HEIGHT, width - 4, _HEIGHT - 4)
+            for i, slot in enumerate(self.cards)
+        }
+
+    def rearrange(self) -> None:
+        lines = -(-len(self.cards) // self._columns())
+        self.setMinimumHeight(lines * _HEIGHT)
+        self._owner.area.setFixedHeight(min(lines, 2) * _HEIGHT)
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.rearrange()
+
+    def _picture(self, slot: Slot, place: QRectF) -> QPixmap:
+        """Drawn once and kept, since a drag changes only one card."""
+        key = (self.cards[slot], place.size(), look.theme, self.devicePixelRatioF())
+        if slot not in self._pictures or self._pictures[slot][0] != key:
+            picture = QPixmap((place.size() * self.devicePixelRatioF()).toSize())
+            picture.setDevicePixelRatio(self.devicePixelRatioF())
+            picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(picture) as painter:
+                _paint_card(
+                    painter, QRectF(0.5, 0.5, place.width() - 1, place.height() - 1), self.cards[slot]
+                )
+            self._pictures[slot] = key, picture
+        return self._pictures[slot][1]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for slot, place in self.places().items():
+                if place.intersects(QRectF(event.rect())):
+                    painter.drawPixmap(place.topLeft(), self._picture(slot, place))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for slot, place in self.places().items():
+            if place.contains(event.position()):
+                self._owner.document.select(slot)
+                self._owner.document.navigated.emit("Membership")
+
+
+def _paint_card(painter: QPainter, area: QRectF, card: _Card) -> None:
+    (variable, selected, used), theme, line = card, look.theme, painter.fontMetrics().height()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(pen(theme.accent if selected else theme.line))
+    painter.drawRoundedRect(area, 5, 5)
+    caption = f"{variable.name}: {term_text(variable, used)}" if used else variable.name
+    write(
+        painter,
+        QRectF(6, 2, area.width() - 10, line),
+        caption,
+        theme.muted if used == 0 else theme.text,
+        LEFT,
+    )
+    frame, x = Frame(area.adjusted(6, line + 3, -6, -5), extent(variable)), curve_points(variable, 41)
+    for index, term in enumerate(variable.mfs):
+        lit = used is not None and abs(used) == index + 1
+        if lit:
+            frame.fill(painter, x, term.value(x), theme.colour(index, 110))
+        frame.line(painter, x, term.value(x), pen(theme.colour(index, 255 if lit or used is None else 70)))
+
+
+class Thumbnails(SystemView):
+    """A card per variable, in which the selected rule's terms light up."""
+
+    def __init__(self, workspace: Workspace, *, marks_selection: bool) -> None:
+        super().__init__(workspace)
+        self._marks_selection = marks_selection
+        self.sheet = _Sheet(self)
+        self.area = scrolling(self.sheet)
+        self.lay_out(column(self.area))
+
+    def refresh(self) -> None:
+        system, document = self.system, self.document
+        rule = None if document.rule is None else system.rules[document.rule]
+        cards = {
+            slot: (
+                slot.variable(system),
+                self._marks_selection and slot == document.slot,
+                slot.used_by(rule) if rule else None,
+            )
+            for slot in curved_slots(system)
+        }
+        if self.differs("cards", cards):
+            self.sheet.cards = cards
+            self.sheet.rearrange()

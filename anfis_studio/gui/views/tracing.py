@@ -1,0 +1,110 @@
+"""The Inference and Network views: one row of inputs, followed through the system."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QMouseEvent
+
+from anfis_studio.data.dataset import Dataset
+from anfis_studio.errors import AnfisError
+from anfis_studio.gui.document import Document
+from anfis_studio.gui.figures.inference import InferenceFigure
+from anfis_studio.gui.figures.network import NetworkFigure
+from anfis_studio.gui.views.probe import ProbeBar
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import ShortLabel, explained, label, spin_box
+from anfis_studio.gui.widgets.layouts import MARGIN, column, row, scrolling
+from anfis_studio.gui.widgets.notice import Notice
+from anfis_studio.gui.widgets.plots import FigureView
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.project.model import Model
+from anfis_studio.project.trace import Trace
+
+
+class _TraceView(SystemView):
+    needs_rules = True
+    kind: type[InferenceFigure] | type[NetworkFigure]
+
+    def __init__(self, workspace: Workspace, canvas: FigureView) -> None:
+        super().__init__(workspace)
+        self.canvas, self.probe = canvas, ProbeBar(workspace)
+        self.answer, self._caption, self.warning = ShortLabel(role="heading"), label(role="muted"), Notice()
+        self.data_row = spin_box(0, 0, "Take the inputs from this row of the table.", self._take_row)
+        self.data_row.setSpecialValueText("pick")
+        self._row_label = label("Data row")
+        top = row((self.answer, 1), self._caption, self._row_label, self.data_row)
+        self.lay_out(column(top, self.probe, (scrolling(canvas), 1), self.warning), MARGIN)
+
+    def _dataset(self) -> Dataset | None:
+        return self.analyst.assessment.dataset if self.analyst.assessment else None
+
+    def _take_row(self, number: int) -> None:
+        if number and (dataset := self._dataset()):
+            with self.notice.catching():
+                for samples in dataset.sets.values():
+                    if samples.table is dataset.training.table and len(
+                        found := (samples.rows == number - 1).nonzero()[0]
+                    ):
+                        self.document.set_probe(dict(enumerate(samples.x[found[0]])))
+                        return
+                raise AnfisError(f"Row {number} was left out of the data.")
+
+    def refresh(self) -> None:
+        document, dataset = self.document, self._dataset()
+        for widget in (self._row_label, self.data_row):
+            widget.setVisible(dataset is not None)
+        if dataset is not None:
+            self.data_row.setMaximum(len(dataset.training.table))
+        if document.design and self.differs("trace", self.system, document.probe, document.rule):
+            trace = Trace.of(Model(self.system, document.design.recipe), document.probe)
+            figure = self.kind(trace, document.rule)
+            self.canvas.setMinimumSize(*figure.least_size)
+            self.canvas.show_figure(figure)
+            self.answer.setText(trace.answer)
+            self._caption.setText(trace.caption(len(figure.rules)) + "    ")
+            self.warning.say(trace.warnings, "warning")
+
+
+class _RuleCanvas(FigureView):
+    """Dragging in an input's column moves that input; a click elsewhere selects the rule."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._held: int | None = None
+        explained(self, "Drag in an input's column to move that input. Right-click to save the figure.")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._held = None
+        if isinstance(self.figure, InferenceFigure) and event.button() == Qt.MouseButton.LeftButton:
+            frames = self.figure.frames(QRectF(self.rect()), 0, self.height())[
+                : len(self.figure.trace.inputs)
+            ]
+            self._held = next(
+                (i for i, frame in enumerate(frames) if frame.area.contains(event.position())), None
+            )
+            if self._held is None:
+                self._document.select_rule(self.figure.rule_at(event.position().y()))
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if isinstance(self.figure, InferenceFigure) and self._held in range(len(self.figure.trace.inputs)):
+            frame = self.figure.frames(QRectF(self.rect()), 0, self.height())[self._held or 0]
+            self._document.set_probe({self._held or 0: frame.value_at(event.position().x())})
+
+
+class InferenceView(_TraceView):
+    """Each rule firing, the aggregate and the output."""
+
+    kind = InferenceFigure
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, _RuleCanvas(workspace.document))
+
+
+class NetworkView(_TraceView):
+    """The five layers, with each node's value."""
+
+    kind = NetworkFigure
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, FigureView())
+        explained(self.canvas, "Each node's value for the inputs above. Right-click to save the figure.")

@@ -1,0 +1,195 @@
+"""The Training panel, always in sight: what to train, the buttons, and the loss as it falls."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QProgressBar
+
+from anfis_studio.data.dataset import Data
+from anfis_studio.fis.wording import counted
+from anfis_studio.gui.figures.charts import ConfusionFigure
+from anfis_studio.gui.jobs import Runner
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.options_form import OptionsForm
+from anfis_studio.gui.views.view import View
+from anfis_studio.gui.widgets.controls import Choice, ShortLabel, as_tooltip, button, label
+from anfis_studio.gui.widgets.layouts import column, form, panel, row, scrolling
+from anfis_studio.gui.widgets.notice import Notice
+from anfis_studio.gui.widgets.plots import ChartView, FigureView
+from anfis_studio.gui.workspace import Workspace
+from anfis_studio.learn.catalogue import METHODS, STRUCTURES
+from anfis_studio.learn.structures import Size, preview
+from anfis_studio.project.charts import confusions, fit_chart, loss_chart
+from anfis_studio.project.runs import at_lowest_checking_error, run_notices
+from anfis_studio.project.settings import STRUCTURE_LABELS, Settings
+
+
+def _size(data: Data, settings: Settings) -> Size:
+    options = {
+        o.name: settings.options[o.name] for o in settings.structure_options if o.name in settings.options
+    }
+    return preview(settings.structure, data.dataset.training.x, data.dataset.training.y, **options)
+
+
+class TrainingPanel(View):
+    """Choices above, plots below."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._trainer, self._sizer = workspace.trainer, Runner(self)
+        self.structure = Choice(
+            "Where the rules come from. Auto tries several and keeps the best.", self._choose
+        )
+        self.method = Choice("How the terms and consequents are tuned.", self._choose)
+        self.size_note, self.refusal = ShortLabel(role="muted"), Notice()
+        self.unfold = button(
+            "Options", "Show or hide the options of the structure and the method.", self._unfold, "link"
+        )
+        self.options = OptionsForm(workspace)
+        self._option_area = scrolling(panel(column(self.options, None)))
+        self._option_area.hide()
+        self.train = button(
+            "Train", "Learn a new design from the training rows (F5).", self._trainer.train, "primary"
+        )
+        self.stop = button(
+            "Stop", "End the run and keep the best system so far (Shift+F5).", self._trainer.stop
+        )
+        self.resume = button(
+            "Continue", "Train the design in view further, as a new design (Ctrl+F5).", self._trainer.resume
+        )
+        self._bar, self.status = QProgressBar(textVisible=False), ShortLabel(role="muted")
+        self.loss, self.fit, self.confusion = (
+            ChartView(),
+            ChartView("Click a point to see its rules fire."),
+            FigureView(),
+        )
+        self.fit.picked.connect(workspace.follow_point)
+        self.remarks = Notice(most_lines=2)
+        self.lowest = button(
+            "", "Keep that epoch as a design of its own, like MATLAB's chkFIS.", self._take_lowest, "link"
+        )
+        self._blank = label("The error will be plotted here as it falls.", "muted", wrap=True)
+        self._blank.setAlignment(self._hint.alignment())
+        content = column(
+            label("Training", "heading"),
+            form(("Structure", self.structure), ("Method", self.method)),
+            row(self.unfold, None, self.size_note),
+            self.refusal,
+            self._option_area,
+            row((self.train, 1), self.stop, self.resume),
+            self._bar,
+            self.status,
+            self.remarks,
+            (self.loss, 1),
+            self.lowest,
+            (self.fit, 1),
+            (self.confusion, 1),
+            (self._blank, 1),
+        )
+        self.lay_out(content, margin=8)
+
+    def refresh(self) -> None:
+        self._show_settings()
+        self._show_run()
+        self._show_fit()
+        self._blank.setVisible(self.loss.isHidden() and self.fit.isHidden() and self.confusion.isHidden())
+
+    def _show_settings(self) -> None:
+        project, busy = self.document.project, self._trainer.busy
+        settings, data, folded = project.settings, project.data, self._option_area.isHidden()
+        self.train.setEnabled(not busy)
+        self.stop.setEnabled(busy)
+        self.resume.setEnabled(not busy and project.current is not None and project.current.data is not None)
+        if self.differs("fold", folded):
+            self.unfold.setIcon(look.icon("chevron-right" if folded else "chevron-down", look.theme.accent))
+        if not self.differs("settings", settings, data):
+            return
+        self.structure.offer(STRUCTURE_LABELS.items(), settings.structure)
+        self.method.offer(((name, choice.label) for name, choice in METHODS.items()), settings.method)
+        self.method.setToolTip(as_tooltip(METHODS[settings.method].summary))
+        self._option_area.setFixedHeight(
+            min(len(settings.declared) + 1, 6) * (self.method.sizeHint().height() + 6)
+        )
+        self.size_note.setText("")
+        self.refusal.say("")
+        self._sizer.cancel()
+        if data is not None and settings.structure in STRUCTURES:
+            self._sizer.start(
+                lambda job: _size(data, settings),
+                self._show_size,
+                lambda text: self.refusal.say(text, "warning"),
+            )
+
+    def _show_size(self, size: Size) -> None:
+        parameters = size.premise_parameters + size.consequent_parameters
+        self.size_note.setText(f"{counted(size.rules, 'rule')}, {parameters:,} parameters")
+        self.refusal.say(size.refusal or "", "warning")
+
+    def _show_run(self) -> None:
+        frame, design, failure = self._trainer.frame, self.document.design, self._trainer.failure
+        run = design.run if design and not self._trainer.busy else None
+        self._bar.setValue(round(100 * frame.fraction) if frame else 0)
+        self._bar.setVisible(self._trainer.busy)
+        if not self.differs("run", frame, run, failure, self._trainer.busy):
+            return
+        losses = frame or run
+        self.loss.setVisible(losses is not None)
+        if losses is not None:
+            self.loss.show_chart(
+                loss_chart(losses.train_rmse, losses.check_rmse, run.best_epoch if run else 0)
+            )
+        if run is not None:
+            ending = "Stopped after" if run.stopped else "Ran"
+            self.status.setText(
+                f"{ending} {counted(len(run.train_rmse), 'epoch')} in {run.seconds:.2g} s; "
+                f"kept {run.best_epoch:,}"
+            )
+            self.lowest.setText(f"Use epoch {run.check_epoch}, the best in checking")
+        else:
+            self.status.setText(
+                f"Epoch {len(frame.train_rmse):,}  {frame.stage}"
+                if frame
+                else "Starting…" * self._trainer.busy
+            )
+        self.lowest.setVisible(run is not None and run.check_epoch not in (None, run.best_epoch))
+        notices = run_notices(design) if design and run else []
+        self.remarks.say(
+            failure or notices, "error" if failure else "warning" if design and design.set_aside else "info"
+        )
+
+    def _show_fit(self) -> None:
+        assessment, slot = self.analyst.assessment, self.document.slot
+        if (
+            assessment is None
+            and self.analyst.analysis is None
+            and self.document.design
+            and self.document.project.data
+        ):
+            return  # the figures are on their way; keep the layout still
+        classes = bool(assessment and assessment.dataset.recipe.classes)
+        self.fit.setVisible(assessment is not None and not classes)
+        self.confusion.setVisible(classes)
+        output = slot.index * (slot.role == "output")
+        if assessment is not None and self.differs("fit", assessment, output):
+            if classes:
+                self.confusion.show_figure(
+                    ConfusionFigure(confusions(assessment)[list(assessment.fits).index(assessment.judged)])
+                )
+            else:
+                self.fit.show_chart(fit_chart(assessment, output))
+
+    def _choose(self, _: object) -> None:
+        project = self.document.project
+        self._trainer.dismiss_failure()
+        if (
+            settings := project.settings.choosing(self.structure.value, self.method.value)
+        ) != project.settings:
+            self.document.apply("Change training settings", replace(project, settings=settings))
+
+    def _unfold(self) -> None:
+        self._option_area.setVisible(self._option_area.isHidden())
+        self.invalidate()
+
+    def _take_lowest(self) -> None:
+        if (design := self.document.project.current) is not None:
+            with self.notice.catching():
+                self.document.add_design("Use the best checking epoch", at_lowest_checking_error(design))

@@ -1,0 +1,34 @@
+"""What one window's panels share."""
+
+from dataclasses import dataclass
+
+from anfis_studio.gui.analyst import Analyst
+from anfis_studio.gui.document import Document
+from anfis_studio.gui.importer import Importer
+from anfis_studio.gui.trainer import Trainer
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The document, and the workers that serve it."""
+
+    document: Document
+    analyst: Analyst
+    trainer: Trainer
+    importer: Importer
+
+    @classmethod
+    def around(cls, document: Document) -> "Workspace":
+        """Set the workers up."""
+        return cls(document, Analyst(document), Trainer(document), Importer(document))
+
+    def follow_point(self, set_name: str, position: int) -> None:
+        """Show the rules firing for a row that was picked in a plot."""
+        assessment = self.analyst.assessment
+        if (
+            assessment is not None
+            and set_name in assessment.fits
+            and position < len(x := assessment.fits[set_name].samples.x)
+        ):
+            self.document.set_probe(dict(enumerate(x[position])))
+            self.document.navigated.emit("Inference")

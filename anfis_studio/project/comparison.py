@@ -1,0 +1,56 @@
+"""Designs side by side."""
+
+from collections.abc import Mapping, Sequence
+
+from anfis_studio.fis.slots import curved_slots
+from anfis_studio.fis.wording import number
+from anfis_studio.project.design import Design
+from anfis_studio.project.metrics import figure
+
+
+def _rows_used(design: Design) -> object:
+    data = design.data
+    return data and (
+        data.table,
+        data.check_table,
+        data.test_table,
+        data.setup.split,
+        data.setup.targets,
+        data.setup.horizon,
+    )
+
+
+def comparison(
+    designs: Sequence[Design], scores: Sequence[Mapping[str, float]]
+) -> tuple[list[list[str]], str]:
+    """A row of text per design, the heading first; and a remark if their figures are not alike."""
+    measures = list(dict.fromkeys(name for each in scores for name in each))
+    rows = [
+        ["Design", "Method", "Rules", "Terms", *(name[0].upper() + name[1:] for name in measures), "Seconds"]
+    ]
+    for design, known in zip(designs, scores, strict=True):
+        system, run = design.system, design.run
+        method = run.method if run else "simplified" if design.data else "by hand"
+        terms = sum(len(slot.variable(system).mfs) for slot in curved_slots(system))
+        figures = [figure(known.get(name, float("nan"))) for name in measures]
+        seconds = f"{run.seconds:.2f}" if run else "–"
+        rows.append(
+            [
+                design.name,
+                method + ", edited" * design.edited,
+                f"{len(system.rules):,}",
+                f"{terms:,}",
+                *figures,
+                seconds,
+            ]
+        )
+    unlike = len({_rows_used(design) for design in designs if design.data}) > 1
+    return rows, "These designs differ in their data, target or split; each is measured on its own." * unlike
+
+
+def headline(scores: Mapping[str, float] | None) -> str:
+    """The one figure to list a design by: its checking error or accuracy, or else that of training."""
+    for name in ("checking accuracy", "checking RMSE", "training accuracy", "training RMSE"):
+        if scores and name in scores:
+            return f"{scores[name]:.1%}" if "accuracy" in name else number(scores[name], 3)
+    return ""

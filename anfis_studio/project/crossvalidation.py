@@ -1,0 +1,116 @@
+"""K-fold cross-validation that repeats the whole procedure, preparation included, in every fold."""
+
+import multiprocessing
+import os
+import signal
+import time
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from anfis_studio.data.dataset import CHECKING, Data
+from anfis_studio.errors import AnfisError, CancelledError
+from anfis_studio.fis.wording import counted
+from anfis_studio.learn.training import train
+from anfis_studio.project.assessment import answers
+from anfis_studio.project.design import Design, Validation
+from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics
+from anfis_studio.project.runs import ShouldStop, starting_point, training_arguments
+from anfis_studio.project.settings import CURRENT, Settings
+
+_WORTH_PROCESSES = 1.5  # seconds of work left; starting the processes costs about half of this
+
+
+def _score_fold(arguments: dict[str, Any], should_stop: ShouldStop | None = None) -> tuple[Metrics, ...]:
+    x, y = arguments["check"]
+    classes = arguments["task"] == "classification"
+    result = train(**arguments | {"check": None}, should_stop=should_stop)
+    if result.stopped:
+        raise CancelledError
+    kept = np.delete(np.arange(len(arguments["x"])), list(result.set_aside))
+    line = LinearBaseline.fit(arguments["x"][kept], arguments["y"][kept]).predict(x)
+    ours = all_metrics(y, answers(result.system, x, classes=classes), classes=classes)
+    lead = next(iter(ours[0]))
+    return tuple(
+        metrics | {"Rules": len(result.system.rules), f"Linear {lead.replace('Acc', 'acc')}": baseline[lead]}
+        for metrics, baseline in zip(ours, all_metrics(y, line, classes=classes), strict=True)
+    )
+
+
+def _in_processes(
+    jobs: Iterator[dict[str, Any]], workers: int, should_stop: ShouldStop
+) -> Iterator[tuple[Metrics, ...]]:
+    # Leaving the block ends the workers, so Cancel is immediate. They leave Ctrl+C to this process.
+    with multiprocessing.get_context("spawn").Pool(
+        workers, signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    ) as pool:
+        results = pool.imap(_score_fold, jobs)
+        while not should_stop():
+            try:
+                yield results.next(timeout=0.1)
+            except multiprocessing.TimeoutError:
+                continue
+            except StopIteration:
+                return
+        raise CancelledError
+
+
+def cross_validate(
+    data: Data,
+    settings: Settings | None = None,
+    start: Design | None = None,
+    *,
+    folds: int = 5,
+    workers: int | None = 1,
+    progress: Callable[[float], None] = lambda fraction: None,
+    should_stop: ShouldStop = lambda: False,
+) -> Validation:
+    """Train afresh in each fold and score it on the rows held out. The test set takes no part.
+
+    ``workers=None`` uses every core; a script that asks for that needs ``if __name__ == "__main__":``.
+
+    >>> from anfis_studio import example
+    >>> cross_validate(example("iris").data, folds=3).mean("Accuracy") > 0.9
+    True
+    """
+    settings = settings or Settings()
+    if start is None and settings.structure == CURRENT:
+        raise AnfisError("There is no design to start from. Choose another structure.")
+    if start is not None and start.data is not None:
+        raise AnfisError(
+            f"'{start.name}' has already learned from rows that the folds would hold out. "
+            "Cross-validate a structure such as Auto, or a design that has not been trained."
+        )
+    data, whole, system = starting_point(data, start)
+
+    def jobs() -> Iterator[dict[str, Any]]:
+        for dataset in data.folds(folds):
+            dataset = dataset.recoded(whole.recipe) if start else dataset
+            if CHECKING not in dataset.sets:
+                raise AnfisError("A fold has no rows that can be scored. Use fewer folds.")
+            yield training_arguments(dataset, settings, system, data.setup.keep_outliers)
+
+    pending, workers = jobs(), min(workers or os.cpu_count() or 1, folds)
+    scores: list[tuple[Metrics, ...]] = []
+    # On small data the first fold is run here, and shows whether other processes would pay for themselves.
+    if workers == 1 or whole.training.x.size < 20_000:
+        began = time.perf_counter()
+        scores += [_score_fold(job, should_stop) for job in islice(pending, 1)]
+        progress(1 / folds)
+        workers = workers if (time.perf_counter() - began) * (folds - 1) > _WORTH_PROCESSES else 1
+    rest = (
+        _in_processes(pending, workers, should_stop)
+        if workers > 1
+        else (_score_fold(j, should_stop) for j in pending)
+    )
+    for score in rest:
+        scores.append(score)
+        progress(len(scores) / folds)
+    recipe = whole.recipe
+    names = (recipe.outputs[0].column,) if recipe.classes else tuple(recipe.output_names)
+    title = f"{start.name}, tuned" if start else settings.title
+    options = "".join(f", {name} {value}" for name, value in settings.options.items())
+    inputs = counted(len(recipe.inputs), "input")
+    return Validation(f"{title}{options}; {inputs} of {data.table.name}; {folds} folds", names, tuple(scores))

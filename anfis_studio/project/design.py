@@ -1,0 +1,192 @@
+"""A project and its designs, as immutable values: an edit yields a new one, so undo is a swap."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from anfis_studio.data.dataset import Data, Dataset
+from anfis_studio.data.recipe import Recipe
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.names import distinct
+from anfis_studio.fis.system import System
+from anfis_studio.learn.refit import FitState, can_refit, refit
+from anfis_studio.project.binding import bind, dataset_for
+from anfis_studio.project.metrics import Metrics, figure
+from anfis_studio.project.model import Model
+from anfis_studio.project.settings import Settings
+
+
+@dataclass(frozen=True)
+class Run:
+    """The record of one training run."""
+
+    settings: Settings
+    method: str  # what "auto" came to
+    train_rmse: tuple[float, ...]
+    check_rmse: tuple[float, ...] = ()
+    best_epoch: int = 0
+    check_epoch: int | None = None
+    start: System | None = None
+    start_state: FitState | None = None  # set where the run went on from another
+    check_system: System | None = None  # the system at the lowest checking error
+    notes: tuple[str, ...] = ()
+    seconds: float = 0.0
+    stopped: bool = False
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A cross-validation. The measures on each fold's held-out rows: ``folds[fold][output][measure]``."""
+
+    title: str
+    answers: tuple[str, ...]
+    folds: tuple[tuple[Metrics, ...], ...]
+
+    def mean(self, measure: str = "RMSE", output: int = 0) -> float:
+        """One measure, averaged over the folds."""
+        return float(np.mean([fold[output][measure] for fold in self.folds]))
+
+    def table(self) -> list[list[str]]:
+        """Each fold, their mean and their standard deviation as text, the heading first."""
+        rows = [["Output", "Fold", *self.folds[0][0]]]
+        for output, answer in enumerate(self.answers):
+            values = np.array([list(fold[output].values()) for fold in self.folds])
+            labelled = [
+                *enumerate(values, 1),
+                ("mean", values.mean(axis=0)),
+                ("std", values.std(axis=0, ddof=1)),
+            ]
+            rows += [[answer, str(label), *map(figure, figures)] for label, figures in labelled]
+        return rows
+
+
+def _premises(system: System) -> object:
+    curves = [[(term.shape, term.params) for term in variable.mfs] for variable in system.inputs]
+    rules = [(rule.antecedent, rule.weight, rule.connective) for rule in system.rules]
+    return curves, rules, system.and_method, system.or_method, system.defuzzification
+
+
+def _consequents(system: System) -> object:
+    return [[term.params for term in variable.mfs] for variable in system.outputs]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Design:
+    """A named system. A trained one keeps the data and split it learned from, so its figures stay honest."""
+
+    name: str
+    system: System
+    recipe: Recipe | None = None
+    data: Data | None = None
+    set_aside: tuple[int, ...] = ()  # training rows of the table that looked mistyped
+    state: FitState | None = None  # present while the consequents are those that training solved
+    run: Run | None = None
+    edited: bool = False  # changed by hand since it was trained
+    stale: bool = False  # the premises have moved and ``settled`` has yet to refit
+
+    def __repr__(self) -> str:
+        return f"Design '{self.name}': {self.system!r}"
+
+    @property
+    def model(self) -> Model:
+        """What it takes to predict from a raw table."""
+        return Model(self.settled().system, self.recipe)
+
+    @property
+    def refittable(self) -> bool:
+        """Whether moving a curve can solve the consequents again."""
+        return self.state is not None and self.data is not None and can_refit(self.system)
+
+    def bound(self, fallback: Data | None = None) -> tuple[Data, Recipe]:
+        """Its own data, or else ``fallback`` matched to its variables; and the recipe between the two."""
+        model = Model(self.system, self.recipe)
+        if self.data is not None:
+            return self.data, model.recipe_for(self.data.table.names)
+        if fallback is None:
+            raise AnfisError("There is no data yet. Import a table first.")
+        return bind(model, fallback)
+
+    def dataset(self, fallback: Data | None = None) -> Dataset:
+        """The training, checking and test rows, in this system's variables."""
+        return dataset_for(*self.bound(fallback), self.set_aside)
+
+    def with_system(self, system: System, *, refitting: bool = True) -> "Design":
+        """The design after an edit by hand. Call ``settled`` on the result to refit."""
+        old, recipe, state = self.system, self.recipe, self.state
+        before, after = old.input_names + old.output_names, system.input_names + system.output_names
+        renamed = [pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]]
+        if len(before) == len(after) and len(renamed) == 1:
+            recipe = recipe and recipe.renamed(*renamed[0])
+        elif before != after:
+            state = None
+        if _consequents(system) != _consequents(old):
+            state = None  # typed consequents are the user's; a refit would overwrite them
+        moved = _premises(system) != _premises(old)
+        changed = self.data is not None and (moved or state != self.state or system.rules != old.rules)
+        design = replace(self, system=system, recipe=recipe, state=state, edited=self.edited or changed)
+        return replace(design, stale=design.refittable and (self.stale or (moved and refitting)))
+
+    def settled(self) -> "Design":
+        """The design with any refit that it is owed."""
+        if not self.stale or self.state is None:
+            return self
+        training = self.dataset().training
+        return replace(self, system=refit(self.system, training.x, training.y, self.state), stale=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Project:
+    """Everything in one window, or one ``.anfis`` file."""
+
+    data: Data | None = None
+    designs: tuple[Design, ...] = ()
+    active: int | None = None
+    settings: Settings = field(default_factory=Settings)
+    validations: tuple[Validation, ...] = ()
+
+    def __repr__(self) -> str:
+        source = self.data.table.name if self.data else "no data"
+        return f"Project ({source}) with designs: {', '.join(d.name for d in self.designs) or 'none'}"
+
+    @property
+    def current(self) -> Design | None:
+        """The design in view."""
+        return None if self.active is None else self.designs[self.active]
+
+    @property
+    def system(self) -> System:
+        """The system of the design in view."""
+        return self.design().model.system
+
+    def design(self, name: str | None = None) -> Design:
+        """The design of that name; by default the one in view, or else the latest."""
+        if not self.designs:
+            raise AnfisError("The project has no design yet. Train or build one first.")
+        if name is None:
+            return self.current or self.designs[-1]
+        for design in self.designs:
+            if design.name == name:
+                return design
+        raise AnfisError(
+            f"There is no design '{name}'. The designs are: {', '.join(d.name for d in self.designs)}."
+        )
+
+    def with_design(self, design: Design, index: int | None = None) -> "Project":
+        """The project with that design in place of the one at ``index``, by default the one in view."""
+        index = self.active if index is None else index
+        return replace(self, designs=tuple(design if i == index else d for i, d in enumerate(self.designs)))
+
+    def adding(self, design: Design, *, select: bool = True) -> "Project":
+        """The project with one more design, under a name of its own."""
+        name = distinct([*(d.name for d in self.designs), design.name], " ")[-1]
+        designs = (*self.designs, replace(design, name=name))
+        return replace(self, designs=designs, active=len(self.designs) if select else self.active)
+
+    def removing(self, index: int) -> "Project":
+        """The project without that design."""
+        designs = self.designs[:index] + self.designs[index + 1 :]
+        if not designs or self.active is None:
+            return replace(self, designs=designs, active=None)
+        return replace(
+            self, designs=designs, active=min(self.active - (self.active > index), len(designs) - 1)
+        )

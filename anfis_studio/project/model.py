@@ -1,0 +1,179 @@
+"""A model: a system, with the steps that turn a table into its inputs and its outputs into an answer."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from anfis_studio.data.building import column_of, extended
+from anfis_studio.data.dataset import row_list
+from anfis_studio.data.recipe import Feature, Recipe, encode
+from anfis_studio.data.table import Column, Table
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.arrays import Bools, Floats
+from anfis_studio.fis.inference import Inference
+from anfis_studio.fis.names import find_name
+from anfis_studio.fis.system import System
+from anfis_studio.fis.wording import counted, number
+from anfis_studio.learn.classes import probabilities
+
+_FAINT = 1e-6  # Auto fires some rule at 1e-5 or more on every row it was trained on
+_WELL_OUTSIDE = 0.25  # of an output's range
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A table with its predictions added, and sentences about the rows to doubt."""
+
+    table: Table
+    added: int  # how many of its last columns are new
+    doubtful: Bools
+    notices: tuple[str, ...]
+    forecast: tuple[str, ...]  # for a model with lags, the values that follow the last row
+
+
+@dataclass(frozen=True)
+class Model:
+    """A system and its recipe. Without a recipe, the variables' names say which columns they are."""
+
+    system: System
+    recipe: Recipe | None = None
+
+    def recipe_for(self, columns: tuple[str, ...] = ()) -> Recipe:
+        """One feature per variable of the system as it now is, for a table with these columns."""
+        known = {f.name: f for f in self.recipe.inputs + self.recipe.outputs} if self.recipe else {}
+        # A table that lacks a remembered column may still have one under the variable's own name.
+        known = {name: f for name, f in known.items() if f.column in columns or name not in columns}
+        names = self.system.output_names
+        # Class scores are known by their names alone, since a new table has no column of labels.
+        stems = {re.split(r"\(t[+-]?\d*\)=|=", name)[0] if "=" in name else None for name in names}
+        labelled = tuple(stem for stem in stems if stem) if len(stems) == 1 < len(names) else ()
+        return Recipe(
+            tuple(known.get(name) or Feature.named(name, columns) for name in self.system.input_names),
+            tuple(known.get(name) or Feature.named(name, columns + labelled) for name in names),
+        )
+
+    def _headed(self, table: Table) -> Table:
+        """A table with no header, under the names that its columns' positions stand for."""
+        recipe = self.recipe_for(table.names)
+        names, count = recipe.input_columns, len(table.columns)
+        if table.has_header or (count != len(names) and set(names) <= set(table.names)):
+            return table
+        everything = list(dict.fromkeys(names + [feature.column for feature in recipe.outputs]))
+        if count not in (len(names), len(everything)):
+            raise AnfisError(
+                f"{table.name} has no header and {counted(count, 'column')}, but the system takes "
+                f"{len(names)}: {', '.join(names)}. Add a header row, "
+                "or give exactly those columns in that order."
+            )
+        columns = (
+            replace(column, name=name) for column, name in zip(table.columns, everything, strict=False)
+        )
+        return replace(table, columns=tuple(columns))
+
+    def predict(self, table: Table) -> Prediction:
+        """Every row in its place, plus ``<output>_predicted`` and, if any row is doubtful, ``warning``.
+
+        >>> from anfis_studio import example, run
+        >>> data = example("iris").data
+        >>> run(data).model.predict(data.table).table["species_predicted"][0]
+        'setosa'
+        """
+        headed = self._headed(table)
+        recipe = self.recipe_for(headed.names)
+        x, unseen = encode(recipe.inputs, headed)
+        inference = self.system.infer(x)
+        columns = _answers(recipe, inference.outputs)
+        remarks, notices = np.full(len(table), "", dtype=object), []
+        for remark, rows in self._doubts(recipe, x, inference, unseen).items():
+            if rows.any():
+                remarks[rows] += "; " + remark
+                notices.append(
+                    f"{counted(int(rows.sum()), 'row')}: {remark} ({row_list(np.flatnonzero(rows))})."
+                )
+        if notices:
+            columns.append(
+                Column("warning", "text", np.array([r[2:] or None for r in remarks], dtype=object))
+            )
+        return Prediction(
+            extended(table, columns),
+            len(columns),
+            remarks != "",
+            tuple(notices),
+            tuple(self._forecast(headed)),
+        )
+
+    def _doubts(
+        self, recipe: Recipe, x: Floats, inference: Inference, unseen: dict[int, str]
+    ) -> dict[str, Bools]:
+        """Each reason for doubt, with the rows it applies to."""
+        system, rows = self.system, np.arange(len(x))
+        by_remark: dict[str, list[int]] = {}
+        for row, remark in unseen.items():
+            common = remark in by_remark or len(by_remark) < 20
+            by_remark.setdefault(remark if common else "an unseen category", []).append(row)
+        doubts = {remark: np.isin(rows, marked) for remark, marked in by_remark.items()}
+        early = rows < -min(feature.shift for feature in recipe.inputs)
+        doubts["too few earlier rows for the lags"] = early
+        lacking = np.isnan(x) & ~(early | np.isin(rows, list(unseen)))[:, None]
+        for name in recipe.input_columns:
+            own = [index for index, feature in enumerate(recipe.inputs) if feature.column == name]
+            doubts[f"{name} is missing"] = lacking[:, own].sum(axis=1) > 0
+        for output, silent in zip(system.outputs, inference.no_rule.T, strict=True):
+            doubts[f"no rule fired, so {output.name} is only the middle of its range"] = silent
+        for variable, outside in zip(system.inputs, inference.out_of_range.T, strict=True):
+            doubts[f"{variable.name} is outside its range"] = outside
+        fired = inference.no_rule.sum(axis=1) < len(system.outputs)
+        doubts["far from the training data and every rule"] = fired & (system.engine.coverage(x)[1] < _FAINT)
+        for output, values in zip(system.outputs, inference.outputs.T, strict=True):
+            reach = (0.5 + _WELL_OUTSIDE) * (output.range[1] - output.range[0])
+            if not recipe.classes:
+                doubts[f"{output.name} is predicted well outside its range"] = (
+                    np.abs(values - output.middle) > reach
+                )
+        return doubts
+
+    def _forecast(self, table: Table) -> list[str]:
+        """For a model with lags, sentences with the values that follow the table's last row."""
+        recipe = self.recipe_for(table.names)
+        if not recipe.is_series or not all(
+            find_name(n, table.names) is not None for n in recipe.input_columns
+        ):
+            return []
+        spare, horizon = -max(feature.shift for feature in recipe.inputs), recipe.outputs[0].shift
+        history = spare + horizon - min(feature.shift for feature in recipe.inputs)
+        tail = replace(table, columns=tuple(_tail(column, history, spare) for column in table.columns))
+        x = encode(recipe.inputs, tail)[0]
+        sentences = []
+        for ahead in range(1, min(spare + horizon, 12) + 1):
+            row = len(tail) - spare - 1 + ahead - horizon
+            if row >= 0 and not np.isnan(x[row]).any():
+                inference = self.system.infer(x[row])
+                doubt = " (no rule fired)" * bool(inference.no_rule.any())
+                doubt = doubt or " (an input is outside its range)" * bool(inference.out_of_range.any())
+                if recipe.classes:
+                    pairs = [(recipe.outputs[0].column, recipe.classes[inference.outputs.argmax()])]
+                else:
+                    pairs = [
+                        (f.column, number(v, 6))
+                        for f, v in zip(recipe.outputs, inference.outputs[0], strict=True)
+                    ]
+                values = ", ".join(f"{name} = {value}" for name, value in pairs)
+                sentences.append(f"Forecast, {counted(ahead, 'step')} past the last row: {values}{doubt}.")
+        return sentences
+
+
+def _tail(column: Column, keep: int, blank: int) -> Column:
+    """The last ``keep`` rows, followed by ``blank`` missing ones."""
+    blanks = np.full(blank, np.nan if column.kind == "number" else None, dtype=column.values.dtype)
+    return Column(column.name, column.kind, np.concatenate([column.values[-keep:], blanks]))
+
+
+def _answers(recipe: Recipe, outputs: Floats) -> list[Column]:
+    if not recipe.classes:
+        return [column_of(f"{f.name}_predicted", v) for f, v in zip(recipe.outputs, outputs.T, strict=True)]
+    known = ~np.isnan(outputs[:, 0])
+    labels = np.array([*recipe.classes, None], dtype=object)[np.where(known, outputs.argmax(axis=1), -1)]
+    target = Feature.of(recipe.outputs[0].column, recipe.outputs[0].shift or None).name
+    chances = zip(recipe.classes, probabilities(outputs).T, strict=True)
+    return [column_of(f"{target}_predicted", labels), *(column_of(f"probability_{c}", p) for c, p in chances)]

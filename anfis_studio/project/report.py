@@ -1,0 +1,199 @@
+"""The report on a design: data, settings, measures, figures, terms, rules, and a script to repeat it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from anfis_studio import __version__
+from anfis_studio.data.dataset import Data
+from anfis_studio.data.reading.reader import TABLE_SUFFIXES
+from anfis_studio.errors import AnfisError
+from anfis_studio.files import resource
+from anfis_studio.fis import wording
+from anfis_studio.fis.slots import curved_slots
+from anfis_studio.fis.system import OPERATOR_CHOICES
+from anfis_studio.learn.catalogue import METHODS
+from anfis_studio.project.assessment import Assessment, assess
+from anfis_studio.project.charts import Chart, Confusion, loss_chart, result_charts, terms_chart
+from anfis_studio.project.comparison import comparison
+from anfis_studio.project.design import Design, Project
+from anfis_studio.project.runs import run_notices
+from anfis_studio.project.settings import CURRENT, STRUCTURE_LABELS
+
+_DIGITS = 7
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and what follows it. A table's first row is its heading."""
+
+    title: str
+    remarks: Sequence[str] = ()
+    facts: Mapping[str, str] | None = None
+    table: Sequence[Sequence[str]] = ()
+    charts: Sequence[Chart | Confusion] = ()
+    code: str = ""
+
+
+def _source(value: Any) -> str:
+    """A setting as Python, without the fields that are at their defaults."""
+    if is_dataclass(value):
+        given = (f for f in fields(value) if getattr(value, f.name) not in (f.default, {}))
+        arguments = ", ".join(f"{f.name}={_source(getattr(value, f.name))}" for f in given)
+        return f"anfis.{type(value).__name__}({arguments})"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_source, value))}{',' * (len(value) == 1)})"
+    return repr(value)
+
+
+def script(design: Design, project_name: str) -> str:
+    """Python that trains the design again: from its table files if it can, and else from the project."""
+    if design.run is None or design.data is None:
+        return ""
+    data = design.data
+    tables = {
+        name: table for name in ("table", "check_table", "test_table") if (table := getattr(data, name))
+    }
+    from_files = all(
+        Path(t.name).suffix.lower() in TABLE_SUFFIXES and " + " not in t.name for t in tables.values()
+    )
+    lines = ["import anfis_studio as anfis", ""]
+    if from_files and design.run.settings.structure != CURRENT:
+        for name, table in tables.items():
+            # The decimal mark is found per column, which one given mark could not repeat.
+            options = "".join(
+                f", {k}={v!r}" for k, v in vars(table.options).items() if v is not None and k != "decimal"
+            )
+            lines.append(f"{name} = anfis.read_table({table.name!r}{options})")
+        held_out = "".join(f", {name}={name}" for name in tables if name != "table")
+        lines += [f"setup = {_source(data.setup)}", f"settings = {_source(design.run.settings)}"]
+        lines.append(f"design = anfis.run(anfis.Data(table, setup{held_out}), settings)")
+    else:
+        lines.append(f"design = anfis.repeat(anfis.load_design({project_name!r}, {design.name!r}))")
+    return "\n".join([*lines, "print(anfis.assess(design.system, design.dataset()).scores())"])
+
+
+def _assessed(design: Design, fallback: Data | None) -> Assessment | None:
+    try:
+        return assess(design.system, design.dataset(fallback))
+    except AnfisError:  # a hand-made design may have no rules yet, or no data that fits it
+        return None
+
+
+def _data_section(data: Data, assessment: Assessment) -> Section:
+    split, dataset = data.setup.split, assessment.dataset
+    how = {
+        "random": f"at random, seed {split.seed}",
+        "order": "in row order",
+        "group": f"by {split.group}, seed {split.seed}",
+    }
+    facts = {
+        "Table": f"{data.table.name}, {wording.counted(len(data.table), 'row')}",
+        "Inputs": ", ".join(dataset.recipe.input_names),
+        "Targets": ", ".join(assessment.answers),
+        "Rows": ", ".join(
+            f"{len(s):,} {name}" + f" from {s.table.name}" * (s.table is not data.table)
+            for name, s in dataset.sets.items()
+        ),
+        "Split": how[split.mode],
+    }
+    return Section("Data", [*data.table.notices, *dataset.notices, *dataset.recipe.steps()], facts)
+
+
+def _settings_section(design: Design) -> Section:
+    system, run = design.system, design.run
+    facts = {"System": f"{system.kind.title()}, {wording.size(system)}"}
+    facts["Operators"] = ", ".join(
+        f"{name.replace('_', ' ')} {getattr(system, name)}" for name in OPERATOR_CHOICES[system.kind]
+    )
+    if run is not None:
+        facts |= {
+            "Structure": STRUCTURE_LABELS[run.settings.structure],
+            "Method": METHODS[run.method].label,
+            "Options": ", ".join(
+                f"{name} {value}"
+                for name, value in (run.settings.options | {"seed": run.settings.seed}).items()
+            ),
+            "Epochs": f"{len(run.train_rmse):,}{' (stopped early)' * run.stopped}, kept {run.best_epoch:,}",
+        }
+    edited = [
+        "The design was changed by hand after training; the figures here include those changes."
+    ] * design.edited
+    return Section("Settings", [*run_notices(design), *edited], facts)
+
+
+def _system_sections(design: Design, assessment: Assessment | None) -> list[Section]:
+    system = design.system
+    variables = [slot.variable(system) for slot in curved_slots(system)]
+    terms = [
+        (
+            v.name,
+            term.name,
+            term.shape,
+            ", ".join(wording.number(p, wording.digits_within(*v.range, _DIGITS)) for p in term.params),
+        )
+        for v in variables
+        for term in v.mfs
+    ]
+    digits = max(wording.digits_within(*variable.range, _DIGITS) for variable in system.inputs)
+    rules = [
+        (
+            str(index + 1),
+            wording.conditions(system, rule),
+            wording.conclusions(system, rule, digits) + f" (weight {rule.weight:g})" * (rule.weight != 1),
+            *([f"{assessment.shares[index]:.1%}"] if assessment else []),
+        )
+        for index, rule in enumerate(system.rules)
+    ]
+    charts = [terms_chart(variable) for variable in variables if variable.mfs]
+    return [
+        Section(
+            "Membership functions", table=[("Variable", "Term", "Shape", "Parameters"), *terms], charts=charts
+        ),
+        Section("Rules", table=[("Rule", "If", "Then", *["Share"] * bool(assessment)), *rules]),
+    ]
+
+
+def sections(project: Project, project_name: str) -> list[Section]:
+    """The report on the design in view."""
+    design = project.design().settled()
+    assessment, data, run = _assessed(design, project.data), design.data or project.data, design.run
+    found = [_data_section(data, assessment)] if data and assessment else []
+    found.append(_settings_section(design))
+    if assessment is not None:
+        charts = [
+            chart for output in range(len(assessment.answers)) for chart in result_charts(assessment, output)
+        ]
+        charts += [loss_chart(run.train_rmse, run.check_rmse, run.best_epoch)] if run else []
+        found.append(Section("Results", assessment.verdicts(), table=assessment.table(), charts=charts))
+    found += [
+        Section("Cross-validation", [validation.title], table=validation.table())
+        for validation in project.validations
+    ]
+    if len(project.designs) > 1:
+        others = (_assessed(each.settled(), project.data) for each in project.designs)
+        rows, remark = comparison(project.designs, [other.scores() if other else {} for other in others])
+        found.append(Section("Comparison", [remark] * bool(remark), table=rows))
+    found += _system_sections(design, assessment)
+    if code := script(design, project_name):
+        partial = design.edited or (run and run.stopped)
+        found.append(
+            Section(
+                "Reproducing the run",
+                ["It runs to the end, and replays no edit by hand."] * bool(partial),
+                code=code,
+            )
+        )
+    return found
+
+
+def report_html(title: str, parts: Sequence[Section], images: Mapping[Chart | Confusion, str]) -> str:
+    """One self-contained page. ``images`` holds each chart as a data address."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string(resource("report.html").read_text(encoding="utf-8"))
+    return template.render(title=title, sections=parts, images=images, version=__version__)

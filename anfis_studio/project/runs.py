@@ -1,0 +1,132 @@
+"""Training on a project's data: from settings to a finished design."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from anfis_studio.data.dataset import CHECKING, Data, Dataset, row_list
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.system import System
+from anfis_studio.learn.catalogue import STRUCTURES
+from anfis_studio.learn.refit import FitState
+from anfis_studio.learn.training import Progress, Result, train
+from anfis_studio.project.binding import bind, dataset_for, named_after_columns
+from anfis_studio.project.design import Design, Run
+from anfis_studio.project.settings import CURRENT, Settings
+
+ShouldStop = Callable[[], bool]
+
+
+def task_of(dataset: Dataset) -> str:
+    """The task, as the engine names it."""
+    return "classification" if dataset.recipe.classes else "regression"
+
+
+def training_arguments(
+    dataset: Dataset, settings: Settings, start: System | None, keep_outliers: bool
+) -> dict[str, Any]:
+    """What ``train`` needs, as plain values that can go to another process."""
+    checking = dataset.sets.get(CHECKING)
+    return settings.options | {
+        "x": dataset.training.x,
+        "y": dataset.training.y,
+        "check": (checking.x, checking.y) if checking else None,
+        "start": start,
+        "structure": settings.structure if settings.structure in STRUCTURES else None,
+        "method": settings.method,
+        "seed": settings.seed,
+        "task": task_of(dataset),
+        "input_names": dataset.recipe.input_names,
+        "output_names": dataset.recipe.output_names,
+        "keep_outliers": keep_outliers,
+    }
+
+
+def starting_point(data: Data, start: Design | None) -> tuple[Data, Dataset, System | None]:
+    """The data and its sets in the variables of the design to start from, and that design's system."""
+    if start is None:
+        return data, data.dataset, None
+    model = start.model
+    data, recipe = start.bound() if start.data is data else bind(model, data)
+    system, recipe = named_after_columns(model.system, recipe)
+    return data, dataset_for(data, recipe), system
+
+
+def run(
+    data: Data | None,
+    settings: Settings | None = None,
+    start: Design | None = None,
+    *,
+    progress: Callable[[Progress], None] | None = None,
+    should_stop: ShouldStop | None = None,
+) -> Design:
+    """Train on the data's training rows, from ``start`` if given, and return a new design.
+
+    >>> from anfis_studio import example
+    >>> run(example("sinc").data).system.input_names
+    ('x', 'y')
+    """
+    if data is None:
+        raise AnfisError("There is no data to train on. Import a table, or sample the system.")
+    settings = settings or Settings()
+    if start is None and settings.structure == CURRENT:
+        raise AnfisError("There is no design to start from. Choose another structure.")
+    if start is not None:
+        settings = replace(settings, structure=CURRENT)
+    data, dataset, system = starting_point(data, start)
+    state = start.state if start and start.data is data else None
+    arguments = training_arguments(dataset, settings, system, data.setup.keep_outliers)
+    result = train(**arguments, state=state, progress=progress, should_stop=should_stop)
+    set_aside = tuple(int(dataset.training.rows[index]) for index in result.set_aside)
+    name = f"{start.name.split(', tuned')[0]}, tuned" if start else settings.title
+    return Design(
+        name, result.system, dataset.recipe, data, set_aside, result.state, _record(settings, result, state)
+    )
+
+
+def _record(settings: Settings, result: Result, start_state: FitState | None) -> Run:
+    return Run(
+        settings,
+        result.method,
+        tuple(map(float, result.train_rmse)),
+        tuple(map(float, result.check_rmse)),
+        result.best_epoch,
+        result.check_epoch,
+        result.start,
+        start_state,
+        result.check_system,
+        tuple(result.notes),
+        result.seconds,
+        result.stopped,
+    )
+
+
+def repeat(design: Design) -> Design:
+    """Train again exactly as a design was trained. Edits by hand are not replayed."""
+    if design.run is None:
+        raise AnfisError(f"'{design.name}' did not come from a training run, so there is nothing to repeat.")
+    record, start = design.run, None
+    if record.settings.structure == CURRENT and record.start is not None:
+        start = replace(design, system=record.start, state=record.start_state, stale=False)
+    return run(design.data, record.settings, start)
+
+
+def at_lowest_checking_error(design: Design) -> Design:
+    """MATLAB's ``chkFIS``: the same run, at the epoch that did best on the checking data."""
+    record = design.run
+    if record is None or record.check_system is None or record.check_epoch is None:
+        raise AnfisError(f"'{design.name}' was not trained with checking data.")
+    note = (
+        "This epoch was chosen by its checking error, which is therefore optimistic; judge it on a test set."
+    )
+    chosen = replace(record, best_epoch=record.check_epoch, notes=(*record.notes, note))
+    name = f"{design.name}, epoch {record.check_epoch}"
+    return replace(design, name=name, system=record.check_system, run=chosen, edited=False, stale=False)
+
+
+def run_notices(design: Design) -> list[str]:
+    """What the user should know of how a design was trained."""
+    notices = list(design.run.notes) if design.run else []
+    if design.set_aside:
+        notices.insert(0, f"Set aside training {row_list(design.set_aside)}: a value there looks mistyped.")
+    return notices

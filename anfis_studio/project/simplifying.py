@@ -1,0 +1,79 @@
+"""Smaller versions of a design to choose from, and how much each input matters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from anfis_studio.data.dataset import TEST, TRAINING, Data
+from anfis_studio.learn.importance import importance
+from anfis_studio.learn.simplify import simplifications
+from anfis_studio.project.assessment import answers
+from anfis_studio.project.charts import SET_COLOURS, Chart, Series
+from anfis_studio.project.design import Design
+from anfis_studio.project.metrics import rmse
+from anfis_studio.project.runs import ShouldStop, task_of
+
+NEGLIGIBLE = 0.01  # an input's share of importance
+_ALLOWANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A simpler design, with its RMSE per set. The test set is not among them: it never chooses."""
+
+    design: Design
+    terms: int
+    errors: dict[str, float]
+
+
+def candidates(
+    design: Design, fallback: Data | None, max_terms: int | None = None, should_stop: ShouldStop | None = None
+) -> Iterator[Candidate]:
+    """Ever simpler versions of a design, each refitted to its training rows."""
+    design = design.settled()
+    (data, recipe), dataset = design.bound(fallback), design.dataset(fallback)
+    x, y, classes = dataset.training.x, dataset.training.y, bool(recipe.classes)
+    for step in simplifications(
+        design.system, x, y, task=task_of(dataset), max_terms=max_terms, should_stop=should_stop
+    ):
+        errors = {
+            name: rmse(s.y, answers(step.system, s.x, classes=classes))
+            for name, s in dataset.sets.items()
+            if name != TEST
+        }
+        simpler = Design(
+            f"{design.name}, {step.terms} terms", step.system, recipe, data, design.set_aside, step.state
+        )
+        yield Candidate(simpler, step.terms, errors)
+
+
+def suggested(found: Sequence[Candidate]) -> int:
+    """The smallest whose training error is within a few per cent of the first's."""
+    limit = (1 + _ALLOWANCE) * found[0].errors[TRAINING]
+    return max(index for index, candidate in enumerate(found) if candidate.errors[TRAINING] <= limit)
+
+
+def size_chart(found: Sequence[Candidate], picked: int) -> Chart:
+    """Error against the number of terms."""
+    terms, series = np.array([float(candidate.terms) for candidate in found]), []
+    for name in found[0].errors:
+        errors = np.array([max(candidate.errors[name], 1e-16) for candidate in found])
+        series += [
+            Series("", terms, errors, "line", SET_COLOURS[name]),
+            Series(name, terms, errors, "points", SET_COLOURS[name]),
+        ]
+    series.append(Series("picked", terms[[picked]], series[0].y[[picked]], "marker", 2))
+    return Chart("Error against size", "terms", "RMSE", tuple(series), log_y=True)
+
+
+def column_importance(design: Design, fallback: Data | None) -> dict[str, float]:
+    """Each input column's share of the prediction, the largest first."""
+    dataset = design.dataset(fallback)
+    shares = importance(
+        design.settled().system, dataset.training.x, dataset.training.y, task=task_of(dataset)
+    )
+    totals = dict.fromkeys(dataset.recipe.input_columns, 0.0)
+    for feature, share in zip(dataset.recipe.inputs, shares, strict=True):
+        totals[feature.column] += float(share)
+    return dict(sorted(totals.items(), key=lambda pair: -pair[1]))

@@ -1,0 +1,214 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit, QSlider
+
+import anfis_studio as anfis
+from anfis_studio.data.building import table_of
+from anfis_studio.fis.shapes import SHAPES
+from anfis_studio.gui.window import VIEWS
+from tests import tables
+
+EVERY_VIEW = [
+    f"{name}/{part}" if part else name
+    for name, page in VIEWS.items()
+    for part in (page if isinstance(page, dict) else [""])
+]
+
+
+@pytest.fixture
+def tipping(app):
+    app.click(app.window.welcome.examples["tipping"])
+    return app
+
+
+def test_every_shape_can_be_dragged_by_every_handle(tipping):
+    app, view = tipping, tipping.view("Membership")
+    app.click_cell(app.window.variables.tree, 4)
+    app.click_cell(view.form.terms, 1)
+    for name, shape in SHAPES.items():
+        app.choose(view.form.shape, name)
+        term = app.system.outputs[0].mfs[1]
+        assert term.shape == name
+        for handle in range(len(shape.handles(term.params))):
+            start = app.handle(view.editor, handle)
+            app.drag(view.editor.viewport(), start, start + QPoint(-25, 0), steps=1)
+            assert app.system.outputs[0].mfs[1] != term, (name, handle)
+            app.press("Ctrl+Z")
+
+
+def test_a_curve_follows_the_mouse_by_its_body_and_escape_puts_it_back(tipping):
+    app, editor = tipping, tipping.view("Membership").editor
+    original = app.system
+    start, end = (QPoint(*map(round, editor.pixels(x, 0.8))) for x in (5, 6))
+    app.drag(editor.viewport(), start, end, release=False)
+    assert app.system.inputs[0].mfs[1].params == pytest.approx((1.7, 6), abs=0.03)
+    app.press("Esc")
+    QTest.mouseRelease(editor.viewport(), Qt.MouseButton.LeftButton, pos=end)
+    assert app.system == original
+    assert not app.document.history.count()
+    app.press("Right")
+    app.press("Right")
+    assert app.system.inputs[0].mfs[1].params == pytest.approx((1.7, 5.2))
+    assert app.document.history.count() == 1
+
+
+def test_typed_numbers(tipping):
+    app, form = tipping, tipping.view("Membership").form
+    app.click_cell(form.terms, 1)
+    app.type(form.parameters[1], "4,5")
+    assert app.system.inputs[0].mfs[1].params == (1.7, 4.5)
+    for text, cause in (
+        ("0", "width cannot be 0"),
+        ("wide", "not a number"),
+        ("1,500", "could be 1500 or 1.500"),
+    ):
+        app.type(form.parameters[0], text)
+        assert cause in form.notice.text()
+        assert form.notice.isVisible()
+        assert form.parameters[0].text() == "1.7"
+
+
+def test_a_value_still_being_typed_is_saved(tipping, tmp_path):
+    app = tipping
+    app.type(app.view("Membership").form.name, "waiter", enter=False)
+    app.next_file = tmp_path / "p.anfis"
+    app.press("Ctrl+S")
+    assert anfis.load(app.next_file).input_names[0] == "waiter"
+
+
+def test_rules_are_edited_with_drop_downs_text_and_paste(tipping):
+    app, table = tipping, tipping.view("Rules/Table")
+    app.click_cell(table.grid, 0, 2)
+    app.press("F2")
+    app.choose(table.grid.findChild(QComboBox), "not tasty")
+    assert app.system.rules[0].antecedent == (1, -2)
+
+    QGuiApplication.clipboard().setText("attentive\tbland\ttoken\n")
+    app.click(table.paste)
+    assert app.system.rules[-1] == anfis.Rule((3, 1), (1,))
+
+    text = app.view("Rules/Text")
+    app.type(text.editor, "If service is slow then tip is huge", enter=False)
+    app.click(text.apply)
+    assert [mark.cursor.selectedText() for mark in text.editor.extraSelections()] == ["huge"]
+    assert len(app.system.rules) == 6
+    app.view("Surface")
+    assert "huge" in app.view("Rules/Text").editor.toPlainText(), "the draft was lost"
+    app.type(text.editor, "service==slow | food==bland => tip=token (0.5)", enter=False)
+    app.view("Surface")
+    assert app.system.rules == (anfis.Rule((1, 1), (1,), 0.5, "or"),)
+
+
+def test_rules_sort_and_copy(tipping):
+    app, rules = tipping, tipping.view("Rules/In words")
+    header = rules.grid.horizontalHeader()
+    app.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 30, 8))
+    app.click_cell(rules.grid, 0, 1)
+    app.press("Ctrl+C")
+    assert (
+        QGuiApplication.clipboard().text().splitlines()[1]
+        == "4\tservice is attentive and food is bland\ttip is good"
+    )
+    assert app.document.rule == 3
+
+
+def test_a_problem_jumps_to_a_place_where_no_rule_fires(tipping):
+    app = tipping
+    app.document.edit("Cut", lambda system: replace(system, rules=system.rules[:1]))
+    app.click_cell(app.view("Problems").entries, 0)
+    assert app.window.views.current_name == "Inference"
+    assert "No rule fires" in app.view("Inference").warning.text()
+    assert app.view("Surface").warning.isVisible()
+
+
+def test_train_tunes_a_hand_made_system_and_keeps_its_rules(app, tmp_path):
+    app.drop(tables.written(tables.plant(), tmp_path))
+    data = app.document.project.data.dataset.training
+    start = anfis.grid(data.x[:, ::-1], data.y, mfs=3, input_names=["load", "speed"], output_names=["wear"])
+    anfis.save(start, tmp_path / "start.fis")
+    app.drop(tmp_path / "start.fis")
+    assert not app.view("Membership").refit.isEnabled()
+    app.train()
+    assert app.system.rules == start.rules
+    assert app.system.input_names == ("load", "speed")
+    assert app.assessment.fits["checking"].rmse < 0.1
+    assert app.view("Membership").refit.isChecked()
+
+
+def test_roles_and_reading_options(app, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text(
+        "id;a;b;c\n" + "".join(f"{i};{i % 7},5;{i % 3};{i * i}\n" for i in range(1, 30)), encoding="utf-8"
+    )
+    app.drop(path)
+    view = app.view("Data")
+    assert app.document.project.data.setup.inputs == ("a", "b")
+    assert view.roles.text(0, 4) == "a row number"
+    app.click_cell(view.role_grid, 2, 1, tick=True)
+    setup = app.document.project.data.setup
+    assert (setup.inputs, setup.targets) == (("a",), ("b", "c"))
+    app.click(view.reading)
+    app.type(app.dialog.header, 2)
+    assert len(app.document.project.data.table) == 28
+
+
+def test_a_point_in_the_fit_plot_leads_to_its_rules(app, tmp_path):
+    app.drop(tables.written(tables.plant(), tmp_path))
+    app.train()
+    chart, fit = app.view("Results/Fit").plots[0], app.assessment.fits["training"]
+    row = fit.samples.y.argmax()
+    chart.grab()
+    app.click(
+        chart.plot.viewport(),
+        QPoint(*map(round, chart.plot.pixels(fit.samples.y[row, 0], fit.predicted[row, 0]))),
+    )
+    assert app.window.views.current_name == "Inference"
+    assert app.document.probe == tuple(fit.samples.x[row])
+
+
+def test_simplify_keeps_the_picked_system_and_drops_idle_inputs(app, tmp_path):
+    plant = tables.plant()
+    columns = (plant["speed"], plant["load"], plant["speed"][::-1], plant["wear"])
+    app.drop(tables.written(table_of("t.csv", ("speed", "load", "noise", "wear"), columns), tmp_path))
+    app.choose(app.window.training.structure, "Grid")
+    app.train()
+    app.command("simplify")
+    dialog = app.dialog
+    app.choose(dialog.picked, dialog.picked.itemText(dialog.picked.count() - 1))
+    app.click(dialog.keep)
+    assert len(app.system.rules) < 8
+    app.click_cell(app.window.designs.tree, 0)
+    app.command("simplify")
+    app.click(app.dialog.drop)
+    assert app.system.input_names == ("speed", "load")
+
+
+@pytest.mark.parametrize("stage", ["data", "no rules", "trained"])
+def test_every_view_fits_explains_itself_and_keeps_text_plain(app, tmp_path, stage):
+    plant = tables.plant()
+    names = ("<b>speed</b> & " + "very long " * 12, "温度", "<img src=x>")
+    if stage == "no rules":
+        app.command("sugeno")
+    else:
+        app.drop(
+            tables.written(table_of("t.csv", names, [column.values for column in plant.columns]), tmp_path)
+        )
+    if stage == "trained":
+        app.train()
+    for name in EVERY_VIEW:
+        app.view(name)
+        assert not app.window.grab().isNull()
+        assert app.window.minimumSizeHint().width() <= 1366, name
+        assert app.window.minimumSizeHint().height() <= 700, name
+    for kind in (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider):
+        for control in app.window.centralWidget().findChildren(kind):
+            qts_own = control.parent().inherits("QTabBar") or control.parent().inherits("QAbstractItemView")
+            assert qts_own or control.toolTip() or control.parent().toolTip(), control
+    assert all(
+        each.textFormat() == Qt.TextFormat.PlainText
+        for each in app.window.centralWidget().findChildren(QLabel)
+    )

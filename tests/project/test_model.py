@@ -1,0 +1,167 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics as reference
+from sklearn.linear_model import LinearRegression
+
+import anfis_studio as anfis
+from anfis_studio.data.building import table_of
+from anfis_studio.data.reading.reader import read_text
+from anfis_studio.errors import CancelledError
+from anfis_studio.fis import term_edits, variable_edits
+from anfis_studio.fis.slots import Slot
+from anfis_studio.project import crossvalidation
+from anfis_studio.project.model import Model
+from anfis_studio.project.report import report_html, script, sections
+from anfis_studio.project.runs import at_lowest_checking_error
+from tests import tables
+from tests.systems import tipper
+
+
+@pytest.fixture(scope="module")
+def design():
+    return anfis.run(tables.data_of(tables.plant()))
+
+
+@pytest.fixture(scope="module")
+def series():
+    setup = anfis.Setup((), ("co2",)).with_lags((anfis.Lag("gas", (2,)), anfis.Lag("co2", (1,))), 0)
+    return anfis.run(anfis.Data(tables.furnace(), setup))
+
+
+def test_measures_agree_with_scikit_learn(design):
+    assessment = anfis.assess(design.system, design.dataset())
+    training, fit = assessment.dataset.training, assessment.fits["checking"]
+    pair = fit.samples.y, fit.predicted
+    expected = {
+        "RMSE": reference.root_mean_squared_error(*pair),
+        "MAE": reference.mean_absolute_error(*pair),
+        "MAPE %": 100 * reference.mean_absolute_percentage_error(*pair),
+        "R²": reference.r2_score(*pair),
+        "NDEI": reference.root_mean_squared_error(*pair) / fit.samples.y.std(),
+    }
+    assert fit.metrics[0] == pytest.approx(expected)
+    line = LinearRegression().fit(training.x, training.y)
+    assert fit.baseline[0]["R²"] == pytest.approx(line.score(fit.samples.x, fit.samples.y))
+    assert not assessment.verdicts()
+
+
+def test_overfitting_and_losing_are_said_plainly():
+    design = anfis.run(
+        tables.data_of(tables.plant(40)), anfis.Settings("grid", "matlab", options={"mfs": "3"})
+    )
+    verdicts = " ".join(anfis.assess(design.system, design.dataset()).verdicts())
+    assert "overfits" in verdicts
+    assert "loses to linear regression" in verdicts
+    assert at_lowest_checking_error(design).system == design.run.check_system
+
+
+def test_held_out_rows_change_nothing_in_the_model(design):
+    table = tables.plant()
+    for column in table.columns:
+        column.values[design.dataset().sets["checking"].rows] *= 1.5
+    assert anfis.run(tables.data_of(table)).system == design.system
+
+
+def test_prediction_matches_by_name_and_marks_doubtful_rows(design):
+    table = read_text("note,load,speed\nfine,5,1500\ngap,,1500\nfar,5,90000\n")
+    result = design.model.predict(table).table
+    assert result.names == ("note", "load", "speed", "wear_predicted", "warning")
+    assert result["wear_predicted"][0] == pytest.approx(design.system.evaluate([1500, 5])[0, 0])
+    assert np.isnan(result["wear_predicted"][1])
+    assert result["warning"][:2].tolist() == [None, "load is missing"]
+    assert "speed is outside its range" in result["warning"][2]
+    with pytest.raises(anfis.AnfisError, match="no column 'speed'"):
+        design.model.predict(read_text("load,rpm\n1,2\n3,4\n"))
+
+
+def test_a_table_with_no_header_goes_by_position():
+    model = Model(tipper())
+    assert model.predict(read_text("2 1\n4 5\n")).table["tip_predicted"] == pytest.approx(
+        [7.0169, 14.4585], abs=1e-4
+    )
+    with pytest.raises(anfis.AnfisError, match="no header"):
+        model.predict(read_text("1 2 3 4\n5 6 7 8\n"))
+
+
+@pytest.mark.parametrize("name", ["m.anfis", "m.fis"])
+def test_categories_and_labels_are_applied_to_a_raw_table(tmp_path, name):
+    anfis.save(anfis.run(tables.data_of(tables.alloys())), tmp_path / name)
+    table = read_text("metal,heat\ntin,0.5\niron,0.4\ngold,0.5\n")
+    result = anfis.load_design(tmp_path / name).model.predict(table).table
+    assert result["grade_predicted"].tolist() == ["hard", "soft", None]
+    assert result["probability_hard"][0] + result["probability_soft"][0] == pytest.approx(1)
+    assert result["warning"][2] == "metal has the unseen category 'gold'"
+
+
+def test_the_forecast_is_the_value_that_comes_next(series, tmp_path):
+    whole = tables.furnace()
+    anfis.save(series, tmp_path / "m.fis")
+    shorter = table_of("t", whole.names, [column.values[:-1] for column in whole.columns])
+    (forecast,) = anfis.load_design(tmp_path / "m.fis").model.predict(shorter).forecast
+    assert float(forecast.split("= ")[1].rstrip(".")) == pytest.approx(whole["co2"][-1], abs=0.05)
+
+
+def test_the_free_run_feeds_on_its_own_predictions(series):
+    fit = anfis.assess(series.system, series.dataset()).fits["checking"]
+    level, expected = fit.samples.x[0, 1], []
+    for gas in fit.samples.x[:, 0]:
+        expected.append(level := series.system.evaluate([gas, level])[0, 0])
+    assert fit.free_run[:, 0] == pytest.approx(expected)
+
+
+def test_refits_follow_the_premises_but_never_typed_consequents(design):
+    slot, rows = Slot("input", 0), design.dataset().training.x
+    assert replace(design, stale=True).settled().system.evaluate(rows) == pytest.approx(
+        design.system.evaluate(rows), abs=1e-6
+    )
+    moved = term_edits.shift_term(design.system, slot, 0, 300)
+    assert design.with_system(moved).settled().system.outputs != design.system.outputs
+    assert design.with_system(moved, refitting=False).settled().system == moved
+    typed = design.with_system(term_edits.set_parameter(design.system, Slot("output", 0), 0, 0, 1.0))
+    assert not typed.with_system(term_edits.shift_term(typed.system, slot, 0, 300)).stale
+
+
+def test_a_renamed_or_moved_input_keeps_its_column(design):
+    renamed = design.with_system(variable_edits.rename_variable(design.system, Slot("input", 0), "rpm"))
+    moved = renamed.with_system(variable_edits.move_variable(renamed.system, Slot("input", 0), 1))
+    expected = anfis.assess(design.system, design.dataset()).scores()
+    assert anfis.assess(moved.system, moved.dataset()).scores() == pytest.approx(expected)
+
+
+def test_cross_validation_is_the_same_in_processes_and_can_be_cancelled(design, monkeypatch):
+    alone = anfis.cross_validate(design.data, folds=3)
+    assert alone.mean() < 0.1
+    monkeypatch.setattr(crossvalidation, "_WORTH_PROCESSES", 0)
+    assert anfis.cross_validate(design.data, folds=3, workers=2) == alone
+    with pytest.raises(CancelledError):
+        anfis.cross_validate(design.data, should_stop=lambda: True)
+    with pytest.raises(anfis.AnfisError, match="already learned"):
+        anfis.cross_validate(design.data, start=design)
+
+
+@pytest.mark.parametrize("tuned", [False, True])
+def test_the_reports_script_repeats_the_run(tmp_path, monkeypatch, tuned):
+    monkeypatch.chdir(tmp_path)
+    table = anfis.read_table(tables.written(tables.plant(), tmp_path))
+    setup = replace(anfis.default_setup(table), split=anfis.Split(check=0.3, seed=4))
+    design = anfis.run(
+        anfis.Data(table, setup), anfis.Settings("kmeans", "hybrid", 2, {"rules": 3, "epochs": 5})
+    )
+    design = anfis.run(design.data, start=design) if tuned else design
+    anfis.save(design, "p.anfis")
+    exec(script(design, "p.anfis"), scope := {})
+    assert scope["design"].system == design.system
+
+
+def test_names_stay_text_in_the_report():
+    plant = tables.plant(60)
+    table = table_of(
+        "t.csv", ("<script>x</script>", "a&b", "y'\""), [column.values for column in plant.columns]
+    )
+    parts = sections(anfis.Project().adding(anfis.run(tables.data_of(table))), "p.anfis")
+    page = report_html("<i>", parts, {chart: "" for part in parts for chart in part.charts})
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page
+    assert "<i>" not in page

@@ -1,0 +1,149 @@
+import errno
+import json
+import math
+import os
+import random
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import anfis_studio as anfis
+from anfis_studio.data.reading.reader import read_text
+from anfis_studio.project import storage
+from tests import tables
+from tests.systems import tipper, variable
+
+FORMAT_1 = Path(__file__).with_name("format-1.anfis")
+
+
+@pytest.fixture(scope="module")
+def project():
+    data = replace(tables.data_of(tables.alloys()), check_table=tables.alloys(30, seed=1))
+    open_ended = variable("温度", 0, 10, a=("trapmf", -math.inf, -math.inf, 1, 3), b=("trimf", 0, 5, 10))
+    by_hand = anfis.Design("By hand", replace(tipper(), inputs=(tipper().inputs[0], open_ended)))
+    messy = read_text(
+        "day,x,y\n" + "".join(f"2024-01-{i:02},{'oops' if i == 5 else i / 3},{i % 4}\n" for i in range(1, 29))
+    )
+    validation = anfis.cross_validate(tables.data_of(messy), folds=2)
+    return (
+        anfis.Project(tables.data_of(messy), validations=(validation,))
+        .adding(by_hand)
+        .adding(anfis.run(data))
+    )
+
+
+@pytest.fixture
+def path(project, tmp_path):
+    anfis.save(project, tmp_path / "p.anfis")
+    return tmp_path / "p.anfis"
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(document := json.loads(members["project.json"]))
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"project.json": json.dumps(document)}).items():
+            archive.writestr(name, content)
+
+
+def test_everything_comes_back(project, path):
+    loaded = anfis.load_project(path)
+    for old, new in zip(project.designs, loaded.designs, strict=True):
+        assert vars(old) | {"data": None} == vars(new) | {"data": None}
+    assert (loaded.active, loaded.settings, loaded.data.setup) == (1, project.settings, project.data.setup)
+    assert loaded.validations[0].table() == project.validations[0].table()
+    for old, new in zip(project.data.table.columns, loaded.data.table.columns, strict=True):
+        assert (old.name, old.kind, old.strays) == (new.name, new.kind, new.strays)
+        np.testing.assert_array_equal(old.values, new.values)
+
+
+def test_a_new_process_gives_identical_numbers(project, path):
+    code = (
+        "import sys, anfis_studio as a; d = a.load_design(sys.argv[1]); print(a.assess(d.system, "
+        "d.dataset()).scores(), d.system.evaluate(d.dataset().training.x).sum())"
+    )
+    printed = subprocess.run(
+        [sys.executable, "-c", code, path], capture_output=True, text=True, check=True
+    ).stdout
+    design = project.current
+    total = design.system.evaluate(design.dataset().training.x).sum()
+    assert printed.strip() == f"{anfis.assess(design.system, design.dataset()).scores()} {total}"
+
+
+def test_the_first_format_always_opens():
+    """Never save this file again: it stands for what users already have."""
+    project = anfis.load_project(FORMAT_1)
+    expected = json.loads(FORMAT_1.with_suffix(".json").read_text(encoding="utf-8"))
+    assert [design.name for design in project.designs] == list(expected)
+    for design in project.designs:
+        for each in (design, replace(design, stale=design.refittable).settled()):
+            assert anfis.assess(each.system, each.dataset(project.data)).scores() == pytest.approx(
+                expected[design.name], rel=1e-5
+            )
+    assert project.validations
+    assert project.designs[0].run.train_rmse
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda d: d.update(version=2), "newer ANFIS Studio"),
+        (lambda d: d.update(format="other"), "not an ANFIS Studio project"),
+        (lambda d: d.update(active=9), "damaged"),
+        (lambda d: d["tables"][0].update(rows=10**12), "damaged"),
+        (lambda d: d["datas"][0]["setup"].update(targets=["gone"]), "no column 'gone'"),
+        (lambda d: d["designs"][0]["system"]["rules"][0].update(antecedent=[9, 1]), "membership function 9"),
+        (lambda d: d["designs"][0]["system"].update(kind=3), r"designs\[0\].system.kind"),
+    ],
+)
+def test_a_wrong_document_is_refused_with_its_cause(path, change, cause):
+    rewrite(path, change)
+    with pytest.raises(anfis.AnfisError, match=cause):
+        anfis.load_project(path)
+
+
+def test_damage_is_either_refused_or_harmless(project, path):
+    whole, rng = path.read_bytes(), random.Random(0)
+    for trial in range(120):
+        at = rng.randrange(len(whole))
+        path.write_bytes(
+            whole[:at] if trial % 4 == 0 else whole[:at] + bytes([rng.randrange(256)]) + whole[at + 1 :]
+        )
+        try:
+            assert anfis.load_project(path).system == project.system
+        except anfis.AnfisError as error:
+            assert "p.anfis" in str(error)
+
+
+def test_an_oversized_project_is_refused_before_it_is_unpacked(path, monkeypatch):
+    monkeypatch.setattr(storage, "MAX_BYTES", 1000)
+    with pytest.raises(anfis.AnfisError, match="more than a project may hold"):
+        anfis.load_project(path)
+
+
+def test_a_full_disk_leaves_the_old_file_whole(project, path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(anfis.AnfisError, match="No space left"):
+        anfis.save(replace(project, active=0), path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_kill_during_a_save_leaves_the_old_file_whole(path):
+    before = path.read_bytes()
+    code = (
+        "import os, sys, zipfile, anfis_studio as a; p = a.load_project(sys.argv[1]); "
+        "zipfile.ZipFile.close = lambda _: os._exit(9); a.save(p, sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", code, path]).returncode == 9
+    assert path.read_bytes() == before
