@@ -49,6 +49,18 @@ class Dataset:
         """The rows to learn from."""
         return self.sets[TRAINING]
 
+    @cached_property
+    def medians(self) -> dict[str, float]:
+        """Each input's median, from a sample of the training rows. Mid-range can be far from all data."""
+        sample = self.training.x[:: max(len(self.training) // 5000, 1)]
+        return dict(
+            zip(
+                self.recipe.input_names,
+                np.quantile(sample, 0.5, axis=0, method="lower").tolist(),
+                strict=True,
+            )
+        )
+
     def recoded(self, recipe: Recipe) -> "Dataset":
         """The same sets, with the variables of another recipe."""
         if recipe == self.recipe:

@@ -30,18 +30,22 @@ def plant(*, checking: bool = False) -> Table:
 
 
 def mackey_glass() -> Table:
-    """Jang's fourth example: the delay equation by Runge-Kutta, from t = 100 to t = 1123."""
-    step, delay = 0.1, 170
-    series = [0.0] * delay + [1.2]
+    """Jang's fourth example: the delay equation by Runge-Kutta, from t = 100 to t = 1123.
+
+    The series is chaotic, so only his own scheme gives his numbers: the delayed value is the one 169 steps
+    back, held through each step, and x(0) is not part of the history.
+    """
+    step, delay, now = 0.1, 170, 1.2
+    series = [0.0] * delay
     for _ in range(11230):
-        now, before, after = series[-1], series[-1 - delay], series[-delay]
-        start, middle, end = (0.2 * past / (1 + past**10) for past in (before, (before + after) / 2, after))
-        k1 = start - 0.1 * now
-        k2 = middle - 0.1 * (now + step * k1 / 2)
-        k3 = middle - 0.1 * (now + step * k2 / 2)
-        k4 = end - 0.1 * (now + step * k3)
-        series.append(now + step * (k1 + 2 * k2 + 2 * k3 + k4) / 6)
-    return table_of("Mackey-Glass", ("x",), (series[delay + 1000 :: 10],))
+        drive = 0.2 * series[-delay] / (1 + series[-delay] ** 10)
+        k1 = drive - 0.1 * now
+        k2 = drive - 0.1 * (now + step * k1 / 2)
+        k3 = drive - 0.1 * (now + step * k2 / 2)
+        k4 = drive - 0.1 * (now + step * k3)
+        now += step * (k1 + 2 * k2 + 2 * k3 + k4) / 6
+        series.append(now)
+    return table_of("Mackey-Glass", ("x",), (np.round(series[delay + 999 :: 10], 6),))
 
 
 def six_inputs() -> Table:

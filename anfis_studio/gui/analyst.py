@@ -92,6 +92,7 @@ class Analyst(QObject):
 
     def _land(self, analysis: Analysis) -> None:
         self._latest = analysis
+        self._document.typical = analysis.assessment.dataset.medians if analysis.assessment else {}
         self._keep_scores(analysis)
         if analysis.design is not analysis.asked and analysis.asked is self._document.project.current:
             self._document.adopt_refit(analysis.asked, analysis.design)

@@ -37,15 +37,20 @@ def carry_on_after_errors(window: Window) -> None:
     sys.excepthook = show
 
 
+def prepare(application: QApplication) -> None:
+    """Give the application its look, and keep its thread free for the user."""
+    application.setWindowIcon(QIcon(str(resource("images/icon.svg"))))
+    look.choose(str(QSettings().value("theme", "system")))
+    application.styleHints().colorSchemeChanged.connect(lambda: look.choose(look.mode))
+    collect_garbage_here(application)
+
+
 def launch(path: str | None = None, demo: Project | None = None) -> int:
     """Open the window, on a file or training a demonstration, and return the exit status."""
     application = QApplication(sys.argv[:1])
     application.setOrganizationName("ANFIS Studio")
     application.setApplicationName("ANFIS Studio")
-    application.setWindowIcon(QIcon(str(resource("images/icon.svg"))))
-    look.choose(str(QSettings().value("theme", "system")))
-    application.styleHints().colorSchemeChanged.connect(lambda: look.choose(look.mode))
-    collect_garbage_here(application)
+    prepare(application)
     window = Window()
     carry_on_after_errors(window)
     signal.signal(signal.SIGINT, lambda number, frame: window.close())

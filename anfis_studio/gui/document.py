@@ -76,6 +76,7 @@ class Document(QObject):
         self._slot, self._term = Slot("input", 0), 0
         self._rule: int | None = None
         self._probe: dict[str, float] = {}
+        self.typical: dict[str, float] = {}  # per input, where to look until the user says otherwise
         self.history.clear()
         self.replaced.emit()
         self.changed.emit()
@@ -217,7 +218,8 @@ class Document(QObject):
     @property
     def probe(self) -> tuple[float, ...]:
         """The inputs at which the inference, surface and network views look."""
-        return tuple(self._probe.get(v.name, v.middle) for v in self.system.inputs) if self.system else ()
+        values = self.typical | self._probe
+        return tuple(values.get(v.name, v.middle) for v in self.system.inputs) if self.system else ()
 
     def set_probe(self, values: dict[int, float]) -> None:
         """Move some of those inputs, by position."""

@@ -268,7 +268,8 @@ class Window(QMainWindow):
         settings.setValue("geometry", self.saveGeometry())
         settings.setValue("panels", self._panels.saveState())
         self.hide()
-        self.document.blockSignals(True)
+        for source in (self.document, self.document.history):  # the views are about to be torn down
+            source.blockSignals(True)
         end_jobs(self)
         self.autosave.close()
         event.accept()

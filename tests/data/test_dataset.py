@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from anfis_studio import example
 from anfis_studio.data.building import table_of, with_targets
 from anfis_studio.data.dataset import Data
 from anfis_studio.data.reading.reader import read_text
@@ -104,3 +105,11 @@ def test_four_files_with_no_headers():
 def test_an_impossible_setup_names_its_cause(setup, cause):
     with pytest.raises(AnfisError, match=cause):
         _ = Data(tables.plant(), setup).dataset
+
+
+def test_the_generated_mackey_glass_series_is_jangs_own(shared):
+    for samples, name in zip(
+        example("mackey-glass").data.dataset.sets.values(), ("train", "check"), strict=True
+    ):
+        published = np.loadtxt(shared / f"jang/mackey_glass_{name}.csv", delimiter=",", skiprows=1)
+        assert np.c_[samples.x, samples.y] == pytest.approx(published, abs=2e-6)

@@ -13,10 +13,15 @@ from anfis_studio.gui import recovery
 from anfis_studio.gui.dialogs.dialog import Dialog
 from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.theme import look
-from anfis_studio.gui.window import Window
+from anfis_studio.gui.window import VIEWS, Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 Answer = QMessageBox.StandardButton
+EVERY_VIEW = [
+    f"{name}/{part}".rstrip("/")
+    for name, page in VIEWS.items()
+    for part in (page if isinstance(page, dict) else [""])
+]
 
 
 def isolate(folder, patch=setattr):
@@ -153,9 +158,9 @@ class Driver:
     def drop(self, path, *, settle=True):
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path))])
-        copy, at = Qt.DropAction.CopyAction, self.window.rect().center()
+        copy, at = Qt.DropAction.CopyAction, QPointF(self.window.rect().center())
         QApplication.sendEvent(self.window, QDragEnterEvent(at, copy, content, LEFT, PLAIN))
-        QApplication.sendEvent(self.window, QDropEvent(QPointF(at), copy, content, LEFT, PLAIN))
+        QApplication.sendEvent(self.window, QDropEvent(at, copy, content, LEFT, PLAIN))
         self.settle() if settle else self.breathe()
 
     def train(self):

@@ -9,14 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLab
 import anfis_studio as anfis
 from anfis_studio.data.building import table_of
 from anfis_studio.fis.shapes import SHAPES
-from anfis_studio.gui.window import VIEWS
 from tests import tables
-
-EVERY_VIEW = [
-    f"{name}/{part}" if part else name
-    for name, page in VIEWS.items()
-    for part in (page if isinstance(page, dict) else [""])
-]
+from tests.gui.driver import EVERY_VIEW
 
 
 @pytest.fixture

@@ -232,7 +232,7 @@ def test_a_course_lab(app):
     assert (panel.structure.currentText(), panel.method.value) == ("Grid partition", "matlab")
     assert panel.size_note.text() == "16 rules, 104 parameters"
     app.train()
-    assert [fit.rmse for fit in app.assessment.fits.values()] == pytest.approx([0.0016, 0.0015], abs=3e-4)
+    assert [fit.rmse for fit in app.assessment.fits.values()] == pytest.approx([0.0016, 0.0015], abs=5e-5)
     network = app.view("Network")
     app.type(network.data_row, 100)
     layers = network.canvas.figure.trace.layers

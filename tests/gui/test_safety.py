@@ -15,8 +15,7 @@ from anfis_studio.gui.theme import DARK, look
 from anfis_studio.gui.widgets.controls import Choice, Field
 from anfis_studio.project.settings import Settings
 from tests import tables
-from tests.gui.driver import Answer, Driver
-from tests.gui.test_editing import EVERY_VIEW
+from tests.gui.driver import EVERY_VIEW, Answer, Driver
 
 ENDLESS = Settings("grid", "hybrid", options={"epochs": 5_000_000})
 

@@ -80,14 +80,14 @@ def ticks(low: float, high: float, most: int = 6) -> list[tuple[float, str]]:
     if not 0 < rough < math.inf:
         return [(low, number(low))]
     unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.7)
     counts = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return [(count * step, number(count * step, digits_within(low, high))) for count in counts]
 
 
 def log_ticks(low: float, high: float, most: int = 6) -> list[tuple[float, str]]:
     """Ticks for a logarithmic axis, whose range is given in powers of ten."""
-    if high - low < 0.8:
+    if high - low < 1:
         return [(math.log10(value), text) for value, text in ticks(10**low, 10**high, most) if value > 0]
     factors, stride = (1, 2, 5) if high - low < most / 2.5 else (1,), math.ceil((high - low) / most)
     values = [

@@ -120,7 +120,7 @@ class InferenceFigure:
             frame.upright(painter, values[position], pen(theme.error if silent else theme.text, 2))
         left = frames[len(system.inputs)].area.left() - _STRENGTH
         write(
-            painter, QRectF(left - 4, area.top() + _HEAD - line - 8, _STRENGTH, line), "strength", theme.muted
+            painter, QRectF(left - 4, area.top() + _HEAD - line - 8, _STRENGTH, line), "firing", theme.muted
         )
         write(
             painter,

@@ -13,6 +13,7 @@ from anfis_studio.project.trace import Trace
 
 _MOST_RULES = 16
 _HEAD, _PITCH, _NODE = 44, 25, 21
+_IN_SIGHT = 440
 _WIDTHS = (0.15, 0.16, 0.115, 0.085, 0.115, 0.15)  # of the page; the rest is for the wires
 
 
@@ -124,8 +125,10 @@ class NetworkFigure:
         for nodes, share, gap, heading in zip(
             layers, _WIDTHS, (0.17, 0.43, 0.08, 0.08, 0.24, 0), self._headings(), strict=True
         ):
-            width, pitch = share * area.width(), min((area.height() - _HEAD - 4) / max(len(nodes), 1), 90)
-            top = area.top() + (area.height() + _HEAD - pitch * len(nodes)) / 2 + (pitch - _NODE) / 2
+            # A long layer runs on below; the others stay where they are in sight without scrolling.
+            room = min(area.height() - _HEAD - 4, max(_IN_SIGHT, _PITCH * len(nodes)))
+            width, pitch = share * area.width(), min(room / max(len(nodes), 1), 90)
+            top = area.top() + _HEAD + (room - pitch * len(nodes)) / 2 + (pitch - _NODE) / 2
             boxes.append(
                 [QRectF(left, top + position * pitch, width, _NODE) for position in range(len(nodes))]
             )

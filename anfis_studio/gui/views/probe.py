@@ -1,5 +1,6 @@
 """Sliders and fields for the inputs at which the system is looked at."""
 
+import math
 from collections.abc import Collection
 from functools import partial
 
@@ -27,7 +28,7 @@ class ProbeBar(SystemView):
         self._skipped: Collection[int] = ()
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(4)
+        self._grid.setVerticalSpacing(4)
         self._area = scrolling(panel(self._grid))
         self.lay_out(column(self._area))
 
@@ -56,7 +57,7 @@ class ProbeBar(SystemView):
                 self._grid.addWidget(widget, line, 3 * place + offset)
         for place in range(_COLUMNS):
             self._grid.setColumnStretch(3 * place + 2, int(place < len(shown)))
-        lines = min(-(-len(shown) // _COLUMNS), 3)
+        lines = min(math.ceil(len(shown) / _COLUMNS), 3)
         self._area.setFixedHeight(lines * (self.fontMetrics().height() + 14))
 
     def refresh(self) -> None:

@@ -57,7 +57,7 @@ class FitView(SystemView):
         rows = assessment.table()
         self.measures.show_rows(rows)
         self.grid.fit_columns(180, spare=28)
-        self.grid.setFixedHeight(min(len(rows), 5) * self.grid.verticalHeader().defaultSectionSize() + 4)
+        self.grid.setFixedHeight(min(len(rows), 5) * self.grid.verticalHeader().defaultSectionSize() + 10)
         self.verdict.say(assessment.verdicts(), "warning")
         charts = result_charts(assessment, self.output.value)
         if self.differs("plots", [type(chart) for chart in charts]):

@@ -1,5 +1,7 @@
 """Small multiples of every variable's terms."""
 
+import math
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -31,7 +33,8 @@ class _Sheet(QWidget):
         explained(self, "Every variable's terms. Click one to edit it.")
 
     def _columns(self) -> int:
-        return max(min(self.width() // _LEAST_WIDTH, max(len(self.cards), 3)), 1)
+        fitting, count = max(self.width() // _LEAST_WIDTH, 1), max(len(self.cards), 3)
+        return math.ceil(count / math.ceil(count / fitting))  # the same number on each line
 
     def places(self) -> dict[Slot, QRectF]:
         columns = self._columns()
@@ -42,7 +45,7 @@ class _Sheet(QWidget):
         }
 
     def rearrange(self) -> None:
-        lines = -(-len(self.cards) // self._columns())
+        lines = math.ceil(len(self.cards) / self._columns())
         self.setMinimumHeight(lines * _HEIGHT)
         self._owner.area.setFixedHeight(min(lines, 2) * _HEIGHT)
         self.update()

@@ -47,7 +47,7 @@ class _Axis(pg.AxisItem):
     logarithmic = False
 
     def _ticks(self, low: float, high: float, size: float) -> list[tuple[float, str]]:
-        most = max(int(size / (75 if self.orientation == "bottom" else 36)), 3)
+        most = max(int(size / (75 if self.orientation == "bottom" else 44)), 4)
         return log_ticks(max(low, -300), min(high, 300), most) if self.logarithmic else ticks(low, high, most)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:

@@ -35,6 +35,10 @@ class Cells(QAbstractTableModel):
         """What a cell says."""
         raise NotImplementedError
 
+    def display(self, row: int, column: int) -> str:
+        """The text as it is drawn."""
+        return self.text(row, column)
+
     def sort_key(self, row: int, column: int) -> Any:
         """What a cell sorts by: its number if it is one, and else its text, after all numbers."""
         try:
@@ -98,7 +102,7 @@ class Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, column = self.order[index.row()], index.column()
         if role == Role.DisplayRole:
-            return self.text(row, column)
+            return self.display(row, column)
         if role == Role.TextAlignmentRole:
             return RIGHT if self.is_numeric(column) else LEFT
         return self.extra(row, column, role)

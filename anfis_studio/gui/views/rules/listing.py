@@ -45,7 +45,12 @@ class _Sentences(_RuleCells):
         return ["Rule", "If", "Then", *["Weight"] * weighted, *["Share"] * bool(self.shares)]
 
     def is_numeric(self, column: int) -> bool:
-        return column not in (1, 2)
+        return column > 2
+
+    def display(self, row: int, column: int) -> str:
+        """Lines break between conditions and before signs, not within them."""
+        text = self.text(row, column).replace(" is ", "\u00a0is\u00a0")
+        return text.replace(" - ", " −\u00a0").replace(" + ", " +\u00a0")
 
     def text(self, row: int, column: int) -> str:
         rule = self.system.rules[row]
@@ -274,11 +279,13 @@ class RulesInWords(_RuleList):
                 grid.horizontalHeader().setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
             else:
                 grid.setColumnWidth(
-                    position, metrics.horizontalAdvance("100.0 %") + 16 - 14 * (position == 0)
+                    position, metrics.horizontalAdvance("100.0 %") + 16 - 18 * (position == 0)
                 )
         width = max((self.width() - 170) // 2 - 14, 40)
         texts = [
-            self.cells.text(row, position) for row in range(0, count, count // 16 + 1) for position in (1, 2)
+            self.cells.display(row, position)
+            for row in range(0, count, count // 16 + 1)
+            for position in (1, 2)
         ]
         tallest = max(
             (metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, t).height() for t in texts),
