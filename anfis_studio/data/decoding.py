@@ -33,7 +33,7 @@ def text_stream(raw: bytes, encoding: str | None = None) -> Iterator[io.TextIOWr
         yield stream
     except UnicodeError:
         raise AnfisError(
-            f"The file is not {encoding} text. Name its encoding, or save it as UTF-8."
+            f"The file is binary, or not {encoding} text. Name its encoding, or save it as UTF-8."
         ) from None
 
 

@@ -60,7 +60,7 @@ class Column:
         return cell_text(self.values[row] if self.typed is None or self.missing[row] else self.typed[row])
 
     def summary(self) -> dict[str, Any]:
-        """Name, kind, the counts of missing cells and of strays among them, and the mean of a numeric column."""
+        """Name, kind, the counts of missing cells and of strays among them, and the mean if numeric."""
         present = self.values[~self.missing]
         # Dividing first keeps the sum of huge values finite.
         mean = float((present / len(present)).sum()) if self.kind == "number" and len(present) else math.nan

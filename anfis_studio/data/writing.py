@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anfis_studio.data.table import Column, Table
 from anfis_studio.errors import AnfisError
@@ -84,26 +85,25 @@ def _text_batches(table: Table, separator: str) -> Iterator[str]:
         return texts
 
     yield separator.join(map(field, table.names)) + "\n"
-    gap = separator.join(["NaN"] * len(table.columns))  # An empty row would lose its place when read again.
     for rows in _batches(table):
         cells = zip(*(fields(column, rows) for column in table.columns), strict=True)
-        yield "".join([(separator.join(row) if any(row) else gap) + "\n" for row in cells])
+        yield "".join([(separator.join(row) or '""') + "\n" for row in cells])
 
 
-def _number_texts(values: Any) -> list[str]:
-    """The shortest texts that give the same floats back; msgspec finds them five times faster than repr."""
+def _number_texts(values: NDArray[np.float64]) -> list[str]:
+    """The shortest texts that give the floats back; msgspec is five times faster at it than repr."""
     import msgspec
 
     listed = msgspec.json.encode(values.tolist()).decode()[1:-1] + ","
     return listed.replace(".0,", ",").replace("null", "").split(",")[:-1]
 
 
-def _as_typed(column: Column, rows: slice) -> Any:
+def _as_typed(column: Column, rows: slice) -> NDArray[np.bool_]:
     """Which cells of a numeric column have to be written from their text."""
     values = column.values[rows]
     if column.typed is not None:
         return np.ones(len(values), dtype=bool)
-    return ~np.isfinite(values) if column.strays else np.isinf(values)
+    return np.asarray(~np.isfinite(values) if column.strays else np.isinf(values))
 
 
 def _write_workbook(table: Table, path: Path) -> None:
@@ -111,8 +111,8 @@ def _write_workbook(table: Table, path: Path) -> None:
 
     if len(table) >= EXCEL_ROWS or len(table.columns) > EXCEL_COLUMNS:
         raise AnfisError(
-            f"An Excel sheet holds {EXCEL_ROWS - 1:,} rows below its header and {EXCEL_COLUMNS:,} columns, but this "
-            f"table has {len(table):,} and {len(table.columns):,}. Save it as .csv instead."
+            f"An Excel sheet holds {EXCEL_ROWS - 1:,} rows below its header and {EXCEL_COLUMNS:,} columns, "
+            f"but this table has {len(table):,} and {len(table.columns):,}. Save it as .csv instead."
         )
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:

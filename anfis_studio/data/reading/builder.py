@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from anfis_studio.data.reading import columns
 from anfis_studio.data.reading.cells import COMMENT_MARKS, Cell, Row, extent, is_comment, is_value, kind_of
 from anfis_studio.data.reading.columns import Chunk
-from anfis_studio.data.reading.layout import HEAD_ROWS, Layout, find_layout
+from anfis_studio.data.reading.layout import Layout
 from anfis_studio.data.reading.limits import check_size
 from anfis_studio.data.table import Column, ReadOptions, Table, cell_text
 from anfis_studio.data.writing import unguarded
@@ -24,11 +24,10 @@ Progress = Callable[[float], object]
 GATHERING_SHARE = 0.8  # of the progress; the rest goes to converting columns
 _BATCH_CELLS = 50_000
 _SUMMARY = re.compile(
-    r"(grand |sub-?)?(totals?|sum|summe|gesamt|toplam|mean|average|avg|median|min(imum)?|max(imum)?|count"
-    r"|sd|std|st(d|andard)?\.? ?dev(iation)?|variance|合计|总计|итого)\.? ?:?",
+    r"(?:(?:grand |sub-?)?(?:totals?|sum|summe|gesamt|toplam|合计|总计|итого)|(?P<statistic>mean|average|avg"
+    r"|median|min(?:imum)?|max(?:imum)?|count|sd|std|st(?:d|andard)?\.? ?dev(?:iation)?|variance))\.? ?:?",
     re.IGNORECASE,
 )
-_SENTINELS = (-999.0, -9999.0, -99999.0, -999.9, -9999.9, -999.25)
 
 
 class TableBuilder:
@@ -43,12 +42,12 @@ class TableBuilder:
         self._short: list[int] = []
         self._unsure: list[int] = []  # lines whose cells cannot be matched to the columns
 
-    def add_rows(self, rows: Iterable[Row], *, spaced: bool = False) -> None:
-        """Add rows of any length. Where cells are ``spaced`` apart, a short row does not say which it lacks."""
+    def add_rows(self, rows: Iterable[Row]) -> None:
+        """Add rows of any length."""
         width, rows = self.layout.width, iter(rows)
         while batch := list(islice(rows, _BATCH_CELLS // width + 1)):
             fitted = [
-                (line, cells if len(cells) == width else self._fit(line, cells, spaced))
+                (line, cells if len(cells) == width else self._fit(line, cells))
                 for line, cells in batch
                 if line >= self.layout.first_row
             ]
@@ -67,48 +66,35 @@ class TableBuilder:
 
     def finish(self, options: ReadOptions, progress: Progress) -> Table:
         """The table, with the guesses filled in to ``options``."""
-        self._drop_summary_rows()
         if not sum(map(len, self._lines)):
             raise AnfisError("There are no rows of data below the header.")
+        self._drop_summary_rows()
         lines = np.concatenate(self._lines)
         self._note_rows(lines)
         given = self.layout.names + [""] * (self.layout.width - len(self.layout.names))
         kept = [i for i, chunks in enumerate(self.chunks) if given[i] or any(map(_is_filled, chunks))]
         names = self._distinct([given[i] for i in kept])
-        surveys = []
-        for i in kept:
-            progress(GATHERING_SHARE)
-            surveys.append(columns.survey(self.chunks[i]))
-        guesses = columns.decimal_marks(surveys, options.separator)
-        marks, proven = {mark for mark in guesses if mark}, {found.mark for found in surveys if found.mark}
-        usual = options.decimal or ("," if marks == {","} else ".")
+        surveys = [columns.survey(self.chunks[i]) for i in kept]
+        marks, decimal = columns.decimal_marks(surveys, options)
+        self.notices += columns.doubts(names, surveys, marks, options)
         unsure = np.flatnonzero(np.isin(lines, self._unsure)).tolist()
         made = []
-        for i, name, found, guess in zip(kept, names, surveys, guesses, strict=True):
+        for i, name, found, mark in zip(kept, names, surveys, marks, strict=True):
             if found.kind == "number":
-                mark = options.decimal or guess or usual
                 made.append(columns.number_column(name, self.chunks[i], found, mark, unsure))
-                self._note_numbers(made[-1], found.unit, lines)
-                if not options.decimal and (
-                    doubt := columns.doubt(name, found, mark, proven, options.separator)
-                ):
-                    self.notices.append(doubt)
+                self._note_strays(made[-1], lines)
+                self.notices += columns.remarks(made[-1], found)
             else:
                 made.append(columns.text_column(name, found.kind, self.chunks[i]))
             self.chunks[i] = []
             progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * len(made) / len(kept))
-        decimal = options.decimal or (usual if len(marks) < 2 else None)
-        if decimal is None:
-            self.notices.append(
-                "Some columns have decimal points and others decimal commas; each was read its own way."
-            )
         header_row = self.layout.header_row or (None if self.layout.names else 0)
         options = replace(options, decimal=decimal, header_row=header_row, transpose=bool(options.transpose))
         return Table(
             tuple(made), has_header=bool(self.layout.names), options=options, notices=tuple(self.notices)
         )
 
-    def _fit(self, line: int, cells: list[Cell], spaced: bool) -> list[Cell]:
+    def _fit(self, line: int, cells: list[Cell]) -> list[Cell]:
         """A row cut or padded to the table's width; empty if it is a note."""
         width, used = self.layout.width, self.layout.used
         if len(cells) > used and is_comment(cells[used]):
@@ -119,7 +105,7 @@ class TableBuilder:
         if is_comment(cells[0]) or (words > values) or (self.layout.typed and not values):
             self._skipped.append(line)
             return []
-        (self._unsure if spaced or len(cells) > used else self._short).append(line)
+        (self._unsure if self.layout.spaced or len(cells) > used else self._short).append(line)
         if len(cells) > width:
             return [*cells[: width - 1], " ".join(map(cell_text, cells[width - 1 :]))]
         return cells + [""] * (width - len(cells))
@@ -152,14 +138,18 @@ class TableBuilder:
         return len(words) > 1 or (alone and (bool(words) or is_comment(cells[0])))
 
     def _drop_summary_rows(self) -> None:
-        """Drop totals and means at the foot, unless their label is also a category further up."""
-        while self._lines and len(self._lines[-1]) > 1:
-            label, column = next(((c[-1][-1], c) for c in self.chunks if cell_text(c[-1][-1])), ("", []))
-            if not _SUMMARY.fullmatch(str(label)) or sum((chunk == label).sum() for chunk in column) > 1:
+        """Drop totals and means at the foot, unless their label may be a category, as Average is."""
+        while (rows := sum(map(len, self._lines))) > 1:
+            last = max(i for i, lines in enumerate(self._lines) if len(lines))
+            column = next((chunks for chunks in self.chunks if cell_text(chunks[last][-1])), self.chunks[0])
+            found = _SUMMARY.fullmatch(cell_text(column[last][-1]))
+            if not found or (found["statistic"] and rows <= 5):
                 return
-            self._skipped.append(int(self._lines[-1][-1]))
+            if sum((chunk == found[0]).sum() for chunk in column if chunk.dtype == object) > 1:
+                return
+            self._skipped.append(int(self._lines[last][-1]))
             for parts in (self._lines, *self.chunks):
-                parts[-1] = parts[-1][:-1]
+                parts[last] = parts[last][:-1]
 
     def _distinct(self, given: list[str]) -> list[str]:
         names = [unicodedata.normalize("NFC", unguarded(name)) for name in given]
@@ -194,56 +184,13 @@ class TableBuilder:
             if numbers:
                 self.notices.append(sentence.format(_lines(sorted(numbers))))
 
-    def _note_numbers(self, column: Column, unit: str, lines: NDArray[np.int64]) -> None:
+    def _note_strays(self, column: Column, lines: NDArray[np.int64]) -> None:
         unsure = set(self._unsure)
         if rows := [row for row in column.strays if lines[row] not in unsure]:
             shown = [f"{column.strays[row][:40]!r} in row {row + 1} (line {lines[row]})" for row in rows[:5]]
             self.notices.append(
                 f"In '{column.name}', not a number and read as missing: {_some(shown, len(rows))}."
             )
-        if unit:
-            self.notices.append(
-                f"In '{column.name}', the numbers were read as written, without their '{unit}'."
-            )
-        lowest = np.fmin.reduce(column.values)
-        if lowest in _SENTINELS and not ((column.values > lowest) & (column.values < lowest / 2)).any():
-            self.notices.append(
-                f"In '{column.name}', {cell_text(lowest)} was read as a number. If it marks a gap, empty those cells."
-            )
-
-
-def table_from_rows(rows: Iterable[Row], options: ReadOptions, progress: Progress) -> Table:
-    """The table in these rows, none of them empty."""
-    rows = iter(transposed(rows) if options.transpose else rows)
-    head = list(islice(rows, HEAD_ROWS + (options.header_row or 0)))
-    if options.transpose is None and options.header_row is None and lies_sideways(head):
-        table = table_from_rows(head, replace(options, transpose=True), progress)
-        return replace(table, notices=(SIDEWAYS, *table.notices))
-    builder = TableBuilder(find_layout(head, options.header_row))
-    builder.add_rows(chain(head, rows))
-    return builder.finish(options, progress)
-
-
-SIDEWAYS = (
-    "There are far more columns than rows, so each column was taken as a sample. Transpose can be turned off."
-)
-
-
-def lies_sideways(head: list[Row]) -> bool:
-    """Whether these are a few long rows of values, at most labelled on the left."""
-    long = all(len(cells) >= max(50, 5 * len(head)) for _, cells in head)
-    return (
-        len(head) > 1 and long and all(kind_of(cell) != "word" for _, cells in head for cell in cells[1:50])
-    )
-
-
-def transposed(rows: Iterable[Row]) -> list[Row]:
-    """The columns as rows, numbered from 1."""
-    grid = [cells for _, cells in rows]
-    width = max(map(len, grid), default=0)
-    check_size(width, len(grid))
-    turned = ([cells[i] if i < len(cells) else "" for cells in grid] for i in range(width))
-    return [(line, cells) for line, cells in enumerate(turned, 1) if extent(cells)]
 
 
 def _compact(chunk: Chunk) -> Chunk:

@@ -54,7 +54,8 @@ _NUMBERS = {
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|\d{4}[-/]\d\d|\d\d?/\d{4}"
-    rf"|\d\d?[-/ ][^\W\d]{{3,9}}\.?[-/ ,]+(?:\d\d){{1,2}}|\d\d?[- ]{_MONTH}|{_MONTH}[- ]\d\d?(?:\d\d|,? \d{{4}})?"
+    rf"|\d\d?[-/ ][^\W\d]{{3,9}}\.?[-/ ,]+(?:\d\d){{1,2}}|\d\d?[- ]{_MONTH}"
+    rf"|{_MONTH}[- ]\d\d?(?:\d\d|,? \d{{4}})?"
 )
 _TIME = r"\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(rf"(?:{_DAY})(?:[T ,_]+(?:{_TIME}))?|{_TIME}", re.IGNORECASE)
@@ -62,7 +63,7 @@ _SIGNS = {"", "+", "-", "()"}
 
 
 def spelled_number(text: str, mark: str) -> tuple[float, str] | None:
-    """The value of ``text`` with that decimal mark, and the unit or currency beside it, if it is a number."""
+    """The value of a number with that decimal mark, and the unit or currency beside it; else None."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     found = _NUMBERS[mark].fullmatch(text)

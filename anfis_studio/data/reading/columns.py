@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anfis_studio.data.reading.cells import MISSING_WORDS, Cell, kind_of, spelled_number
-from anfis_studio.data.table import EXACT_INTEGERS, Column, Kind, cell_text
+from anfis_studio.data.table import EXACT_INTEGERS, Column, Kind, ReadOptions, cell_text
+from anfis_studio.data.writing import unguarded
 
 Chunk = NDArray[Any]  # a stretch of one column: floats, or objects that are each a Cell
 
 _SAMPLE = 400
-_OTHER_MARK = {".": ",", ",": "."}
-_MARK_NAMES = {".": "point", ",": "comma"}
+_GAP_CODES = (-999.0, -9999.0, -99999.0, -999.9, -9999.9, -999.25)
 # Among words, "None" or "Na" is more likely a category than a gap.
 _MISSING_TEXT = frozenset(("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "-"))
 _IDENTIFIER = re.compile(r"0\d+|-?\d{16,}")
@@ -65,7 +66,7 @@ def survey(chunks: list[Chunk]) -> Survey:
 
 
 def _sample(chunks: list[Chunk]) -> list[Cell]:
-    """Filled cells at scattered places, since a fixed step could fall in with a pattern in the rows."""
+    """Filled cells at scattered places: a fixed step could fall in with a pattern in the rows."""
     cells: list[Cell] = []
     share = max(_SAMPLE // len(chunks), 8)
     for chunk in chunks:
@@ -76,36 +77,55 @@ def _sample(chunks: list[Chunk]) -> list[Cell]:
     return cells
 
 
-def decimal_marks(surveys: list[Survey], separator: str | None) -> list[str | None]:
-    """Each column's decimal mark, or None where it has no use for one.
+def decimal_marks(surveys: list[Survey], options: ReadOptions) -> tuple[list[str], str | None]:
+    """Each column's decimal mark, and the table's if they agree.
 
-    A column of cells like 1,234 follows the other columns. With no such help, a point is a decimal
-    mark, and so is a comma unless the file's separator or whole numbers like 987 beside it speak against that.
+    A column of cells like 1,234 follows the other columns. With no such help a point is a decimal mark,
+    and so is a comma, unless it also separates the cells or whole numbers like 987 stand beside it.
     """
     votes = Counter(found.mark for found in surveys if found.mark)
 
     def guess(found: Survey) -> str:
-        if "." in found.doubtful and separator == ",":
+        if "." in found.doubtful and options.separator == ",":
             return "."
         if votes:
             return votes.most_common(1)[0][0]
-        return "." if "." in found.doubtful or separator == "," or found.has_small_integers else ","
+        return "." if "." in found.doubtful or options.separator == "," or found.has_small_integers else ","
 
-    return [found.mark or (guess(found) if found.doubtful else None) for found in surveys]
+    marks = [options.decimal or found.mark or (found.doubtful and guess(found)) for found in surveys]
+    usual = "," if set(marks) - {""} == {","} else "."
+    return [mark or usual for mark in marks], None if {".", ","} <= set(marks) else usual
 
 
-def doubt(name: str, found: Survey, mark: str, marks: set[str], separator: str | None) -> str | None:
-    """A sentence on a column whose numbers could be read a thousand times larger or smaller."""
-    if found.mark or not found.doubtful:
-        return None
-    usual = mark in found.doubtful and (marks == {mark} or (not marks and mark == "." and separator != ";"))
-    if usual and not found.has_small_integers:
-        return None
-    value, other = (spelled_number(found.doubtful, each) or (0, "") for each in (mark, _OTHER_MARK[mark]))
-    return (
-        f"In '{name}', {found.doubtful} could mean {cell_text(value[0])} or {cell_text(other[0])}. It was read as "
-        f"{cell_text(value[0])}; if that is wrong, set the decimal mark to a {_MARK_NAMES[_OTHER_MARK[mark]]}."
-    )
+def doubts(names: list[str], surveys: list[Survey], marks: list[str], options: ReadOptions) -> Iterator[str]:
+    """Sentences on guessed decimal marks that could make numbers a thousand times too large or small."""
+    if options.decimal:
+        return
+    proven = {found.mark for found in surveys if found.mark}
+    if len(proven) > 1:
+        yield "Some columns have decimal points and others decimal commas; each was read its own way."
+    likely = proven or ({"."} if options.separator != ";" else set())
+    for name, found, mark in zip(names, surveys, marks, strict=True):
+        is_plain = mark in found.doubtful and likely == {mark} and not found.has_small_integers
+        if found.doubtful and not found.mark and not is_plain:
+            other = "," if mark == "." else "."
+            read, rival = (cell_text(_spelled(found.doubtful, each, found.unit)) for each in (mark, other))
+            yield (
+                f"In '{name}', {found.doubtful} could mean {read} or {rival}. It was read as {read}; "
+                f"if that is wrong, set the decimal mark to '{other}'."
+            )
+
+
+def remarks(column: Column, found: Survey) -> Iterator[str]:
+    """Sentences on numbers that may stand for something else."""
+    values = column.values
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    if found.unit:
+        yield f"In '{column.name}', the numbers were read as written, without their '{found.unit}'."
+    if lowest in _GAP_CODES and not ((values > lowest) & (values < lowest / 2)).any():
+        yield f"In '{column.name}', {lowest:g} was read as a number. If it marks a gap, empty those cells."
+    if re.search(r"(?i)\bdate", column.name) and 20_000 < lowest <= highest < 80_000:
+        yield f"'{column.name}' seems to hold a spreadsheet's day counts, which were read as numbers."
 
 
 def text_column(name: str, kind: Kind, chunks: list[Chunk]) -> Column:
@@ -116,7 +136,8 @@ def text_column(name: str, kind: Kind, chunks: list[Chunk]) -> Column:
     parts = []
     for chunk in chunks:
         texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in chunk.tolist()]
-        parts.append(np.array([None if text in missing else text for text in texts], dtype=object))
+        cells = [None if text in missing else unguarded(text) if text[0] == "'" else text for text in texts]
+        parts.append(np.array(cells, dtype=object))
     return Column(name, kind, np.concatenate(parts))
 
 
@@ -130,7 +151,7 @@ def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsu
             text = cell_text(chunk[row])
             values[row] = math.nan if text in MISSING_WORDS else _spelled(text, mark, found.unit)
             if math.isnan(values[row]) and text not in MISSING_WORDS:
-                strays[start + row] = text
+                strays[start + row] = unguarded(text)
         for row in unsure_rows[(unsure_rows >= start) & (unsure_rows < start + len(chunk))].tolist():
             if not math.isnan(values[row - start]):
                 values[row - start], strays[row] = math.nan, cell_text(chunk[row - start])

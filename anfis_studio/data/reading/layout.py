@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from anfis_studio.data.reading.cells import (
-    COMMENT_MARKS,
     Cell,
     Row,
     extent,
@@ -32,6 +31,7 @@ class Layout:
     used: int  # the same, less the empty ones that trailing separators leave
     numeric: list[int]  # columns of numbers
     typed: list[int]  # columns of numbers or dates
+    spaced: bool = False  # Cells are parted by white space, so a short row does not say which it lacks.
     names: list[str] = field(default_factory=list)
     header_row: int = 0
     first_row: int = 1
@@ -54,30 +54,33 @@ def usual_rows(rows: list[list[Cell]]) -> list[list[Cell]]:
     return [cells for cells in rows if len(cells) == width]
 
 
-def find_layout(rows: list[Row], header_row: int | None) -> Layout:
+def find_layout(rows: list[Row], header_row: int | None, *, spaced: bool = False) -> Layout:
     """The layout of a table that begins with these rows, none of them empty."""
     below = [row for row in rows if row[0] > (header_row or 0)][:HEAD_ROWS]
     if not below:
         raise AnfisError(f"There is no data below row {header_row}." if header_row else "There is no data.")
     sample = usual_rows([cells for _, cells in below])
     check_size(0, len(sample[0]))
-    layout = _measure(sample[len(sample) // 3 :])
+    layout = _measure(sample[len(sample) // 3 :], spaced)
+    start = _data_start(below, layout)
     if header_row:
         header = next((i for i, row in enumerate(rows) if row[0] == header_row), None)
         if header is None:
             raise AnfisError(f"Row {header_row} is empty, so it cannot be the header.")
+    elif header_row is None and _take_declared_names(rows[:start], layout):
+        header = None
     else:
-        rows, start = below, _data_start(below, layout)
         header = None if header_row == 0 else _guess_header(rows, start, layout, sample)
     if header is None:
-        _start_without_header(rows, start, layout, keep_labels=header_row == 0)
+        _skip_titles(rows[: start + 1], layout)
     else:
         _take_header(rows, header, layout, sample, given=header_row is not None)
+        _skip_units(rows[header + 1 : header + 4], layout)
     return layout
 
 
-def _measure(sample: list[list[Cell]]) -> Layout:
-    layout = Layout(len(sample[0]), max(map(extent, sample)), [], [])
+def _measure(sample: list[list[Cell]], spaced: bool) -> Layout:
+    layout = Layout(len(sample[0]), max(map(extent, sample)), [], [], spaced)
     for index, cells in enumerate(zip(*sample, strict=True)):
         kinds = Counter(map(kind_of, cells))
         if kinds["number"] + kinds["date"] >= max(kinds["word"], 1):
@@ -102,33 +105,43 @@ def _data_start(rows: list[Row], layout: Layout) -> int:
 
 
 def _guess_header(rows: list[Row], start: int, layout: Layout, sample: list[list[Cell]]) -> int | None:
-    """The index of the row of names: the one above the data with most distinct cells, units aside."""
+    """The index of the row of names: the last one above the data with the most distinct cells."""
     if not layout.typed:
         return next(i for i, (_, cells) in enumerate(rows) if extent(cells) == layout.used)
-    if any(_ATTRIBUTE.match(str(cells[0])) for _, cells in rows[:start]):
-        return None
     filled_columns = sum(any(cell != "" for cell in cells) for cells in zip(*sample, strict=True))
-    scores: dict[int, tuple[bool, int, int]] = {}
-    after_data = False
-    for index, (_, cells) in enumerate(rows[:start]):
+    best, most = None, 0
+    for index, (line, cells) in enumerate(rows[:start]):
         values, words = layout.count(cells)
         filled = [cell for cell in cells[: layout.width] if cell != ""]
-        after_data |= bool(scores) and values > words and len(filled) == filled_columns
-        is_title = 3 * len(filled) <= filled_columns or (extent(cells) == 1 and layout.used > 1)
-        is_remark = is_comment(cells[0]) and extent(cells) != layout.used
-        has_names = words > values or (words and not scores and _numbered_names(cells, layout))
-        under_names = (
-            index - 1 in scores and len(filled) <= scores[index - 1][1] + 1 and _mostly_units(filled)
-        )
-        if has_names and not (is_title or is_remark or under_names or (after_data and values)):
-            fits = extent(cells) <= layout.width or not layout.count(cells[layout.width :])[0]
-            distinct = len(set(filled)) - (extent(cells) > layout.width)
-            scores[index] = (fits, distinct, index)
-    if scores:
-        best = max(scores, key=scores.__getitem__)
-        # Names may repeat, so a full row of them beats a fuller-looking one further from the data.
-        return best
-    return 0 if start == 0 and _counts_columns(rows[0][1], layout, sample) else None
+        distinct = len(set(filled)) - (extent(cells) > layout.width)
+        if 3 * len(filled) <= filled_columns or _is_title(cells, layout, sample):
+            continue
+        if best is None:
+            if words > values or (words and _numbered_names(cells, layout)):
+                best, most = index, distinct
+            continue
+        above = rows[best][1]
+        is_units = index == best + 1 and distinct <= most + (above[0] == "") and _mostly_units(filled)
+        # A single word among values may be a stray in an early row of data.
+        set_apart = rows[index - 1][0] < line - 1 or re.search("^#|:$", str(above[0]))
+        is_stray = words == 1 and distinct == most and not set_apart
+        if words > values and distinct >= most and not is_units and not is_stray:
+            best, most = index, distinct
+    if best is None and start == 0 and _counts_columns(rows[0][1], layout, sample):
+        return 0
+    return best
+
+
+def _is_title(cells: list[Cell], layout: Layout, sample: list[list[Cell]]) -> bool:
+    """Whether a row of words has the wrong length for a header, or is a remark."""
+    length = extent(cells)
+    if is_comment(cells[0]):
+        return length != layout.used or any(map(is_value, cells))
+    if length == 1 and layout.used > 1:
+        return True
+    if layout.spaced:
+        return length != layout.used and not _lacks_row_names(length, layout, sample)
+    return 2 * len(cells) < layout.used
 
 
 def _numbered_names(cells: list[Cell], layout: Layout) -> bool:
@@ -160,20 +173,26 @@ def _all_units(cells: list[Cell]) -> bool:
     return all(is_unit(cell) or cell in ("", "-") for cell in cells)
 
 
-def _start_without_header(rows: list[Row], start: int, layout: Layout, *, keep_labels: bool) -> None:
-    """Let the data begin at the first full row that is no title, and take ARFF or KEEL names if given."""
-    for line, cells in rows[: start + 1]:
+def _take_declared_names(rows: list[Row], layout: Layout) -> bool:
+    """Take the names from the ``@attribute`` lines of an ARFF or KEEL file, if these are such."""
+    declared = [_ATTRIBUTE.match(" ".join(map(str, cells))) for _, cells in rows]
+    names = ["".join(found.groups("")) for found in declared if found]
+    if len(names) == layout.used:
+        layout.names = names
+    return bool(names)
+
+
+def _skip_titles(rows: list[Row], layout: Layout) -> None:
+    """Let the data of a table with no header row begin at the first full row that is more than words."""
+    for line, cells in rows:
         values, words = layout.count(cells)
         layout.first_row = line
-        full = len(cells) >= layout.used and not is_comment(cells[0])
-        if full and (values or not words or (keep_labels and extent(cells) >= layout.used)):
+        if len(cells) >= layout.used and not is_comment(cells[0]) and (values or not words):
             break
-    declared = [_ATTRIBUTE.match(" ".join(map(str, cells))) for _, cells in rows[:start]]
-    names = ["".join(found.groups("")) for found in declared if found]
-    if len(names) == layout.used and not keep_labels:
-        layout.names = names
-    elif layout.first_row > rows[0][0]:
-        layout.notices.append(f"The data starts at line {layout.first_row}; the lines above it were skipped.")
+    if layout.first_row > rows[0][0] and not layout.names:
+        layout.notices.append(
+            f"No names were found, and the lines above line {layout.first_row} were skipped."
+        )
 
 
 def _take_header(
@@ -181,8 +200,7 @@ def _take_header(
 ) -> None:
     line, cells = rows[index]
     names = [" ".join(cell_text(cell).splitlines()) for cell in cells]
-    if names[0].startswith("#"):
-        names[0] = names[0].lstrip("".join(COMMENT_MARKS) + " ") or names[0]
+    names[0] = re.sub(r"^#+ *(?! |of )(?=[^#])", "", names[0])  # as numpy.savetxt marks a header
     if index and rows[index - 1][0] == line - 1 and extent(above := rows[index - 1][1]) > 1:
         # A name merged over two rows stands in the upper one.
         for i in layout.typed:
@@ -197,34 +215,44 @@ def _take_header(
         layout.notices.append(f"The names are on line {line}; the lines above it were skipped.")
     if not given and any(map(is_value, cells)):
         layout.notices.append(
-            f"Line {line} was taken as the header although it holds numbers. If it is data, set the header row to 0."
+            f"Line {line} was taken as the header although it holds numbers. "
+            "If it is data, set the header row to 0."
         )
-    for line, cells in rows[index + 1 : index + 4]:
+
+
+def _skip_units(rows: list[Row], layout: Layout) -> None:
+    """Pass over the rows of units or further names that follow the header."""
+    for line, cells in rows if layout.typed else ():
         values, words = layout.count(cells)
         lone_stray = words == 1 and not _mostly_units([cell for cell in cells if cell != ""])
         if not _all_units(cells) and (values or not words or lone_stray):
             break
-        if layout.typed and (words or values):
-            layout.first_row = line + 1
-            layout.notices.append(f"Line {line} was skipped as units or a second row of names.")
+        layout.first_row = line + 1
+        layout.notices.append(f"Line {line} was skipped as units or a second row of names.")
 
 
 def _too_few_names(
     names: list[str], line: int, layout: Layout, sample: list[list[Cell]], *, given: bool
 ) -> list[str]:
     problem = f"Line {line} has {len(names)} names, but the rows below it have {layout.used} cells"
-    labels = [cells[0] for cells in sample]
-    row_names = len(set(labels)) == len(labels) and (0 not in layout.numeric or _counts_up(labels))
-    if len(names) == layout.used - 1 and row_names:
+    if _lacks_row_names(len(names), layout, sample):
         layout.notices.append(f"{problem}; the first column was taken as row names.")
         return ["", *names]
-    if not given:
+    numbers = [str(cells[i]) for cells in sample for i in layout.numeric]
+    if not given and not any(re.search("[.,]", number) for number in numbers):
         raise AnfisError(
             f"{problem}. If numbers hold decimal commas, save the file with semicolons between cells. "
             f"Otherwise set the header row: {line} to keep these names, or 0 if they are a title."
         )
     layout.notices.append(f"{problem}; the last columns have no name.")
     return names
+
+
+def _lacks_row_names(length: int, layout: Layout, sample: list[list[Cell]]) -> bool:
+    """Whether a header is one short because the first column labels the rows, as R writes it."""
+    labels = [cells[0] for cells in sample]
+    is_labelled = _counts_up(labels) if 0 in layout.numeric else len(set(labels)) == len(labels)
+    return length == layout.used - 1 and is_labelled
 
 
 def _counts_up(cells: list[Cell]) -> bool:

@@ -34,12 +34,7 @@ def read_matfile(path: Path, options: ReadOptions, progress: Progress) -> Table:
         )
     turned = {name: _is_turned(matrix, stored, options.transpose) for name, matrix in stored.items()}
     matrices = {name: matrix.T if turned[name] else matrix for name, matrix in stored.items()}
-    groups: dict[int, list[str]] = defaultdict(list)
-    for name in sorted(matrices, key=lambda name: bool(_TARGET.search(name))):
-        groups[len(matrices[name])].append(name)
-    best = [_whole(names, matrices) for names in groups.values()]
-    joined = ["+".join(names) for names in best if len(names) > 1]
-    default = max(best, key=lambda names: sum(matrices[name].size for name in names))
+    default, joined = _offers(matrices)
     chosen = default if options.sheet is None else options.sheet.split("+")
     sheets = (*matrices, *joined)
     if not set(chosen) <= set(matrices):
@@ -99,7 +94,7 @@ def _matrices(variables: dict[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def _is_turned(matrix: Matrix, stored: dict[str, Matrix], transpose: bool | None) -> bool:
-    """Whether samples run along the columns: as told, or as a vector beside it shows, or along the longer side."""
+    """Whether each column is a sample: as told, as a vector beside it shows, or by the longer side."""
     rows, columns = matrix.shape
     if columns == 1 or transpose is not None:
         return columns > 1 and bool(transpose)
@@ -107,11 +102,23 @@ def _is_turned(matrix: Matrix, stored: dict[str, Matrix], transpose: bool | None
     return bool(columns > rows and (columns in vectors or rows not in vectors or columns > 5 * rows))
 
 
-def _whole(names: list[str], matrices: dict[str, Matrix]) -> list[str]:
-    """The one variable that holds every column of the others, or else all of them."""
-    contents = {name: {hash(column.astype(float).tobytes()) for column in matrices[name].T} for name in names}
-    everything = set().union(*contents.values())
-    return next(([name] for name in names if contents[name] == everything), names)
+def _offers(matrices: dict[str, Matrix]) -> tuple[list[str], list[str]]:
+    """The variables to read unasked, and the names of the joins that are worth offering."""
+    groups: dict[int, list[str]] = defaultdict(list)
+    for name in sorted(matrices, key=lambda name: bool(_TARGET.search(name))):
+        groups[len(matrices[name])].append(name)
+    choices, joined = [], []
+    for names in groups.values():
+        contents = {
+            name: {hash(column.astype(float).tobytes()) for column in matrices[name].T} for name in names
+        }
+        everything = set().union(*contents.values())
+        whole = [name for name in names if contents[name] == everything]
+        parts = [name for name in names if name not in whole]
+        choices.append(whole[:1] or parts)
+        if len(parts) > 1:
+            joined.append("+".join(parts))
+    return max(choices, key=lambda names: sum(matrices[name].size for name in names)), joined
 
 
 def _table(matrices: dict[str, Matrix], notices: list[str], progress: Progress) -> Table:

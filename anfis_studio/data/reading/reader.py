@@ -53,9 +53,10 @@ def read_table(
             table = read_matfile(path, options, progress)
         else:
             with text_stream(raw, encoding) as stream:
-                options = replace(options, encoding=stream.encoding, sheet=None)
-                table = read_delimited(stream, len(raw), options, progress)
-    return replace(table, name=path.name)
+                table = read_delimited(
+                    stream, len(raw), replace(options, encoding=stream.encoding, sheet=None), progress
+                )
+        return replace(_unpacked(table, options), name=path.name)
 
 
 def read_text(
@@ -74,7 +75,28 @@ def read_text(
     options = _checked(ReadOptions(separator, decimal, header_row, transpose=transpose))
     with _blaming(name):
         stream = io.StringIO(text.removeprefix("\ufeff"), newline=None)
-        return replace(read_delimited(stream, len(text), options, progress or _ignore), name=name)
+        table = read_delimited(stream, len(text), options, progress or _ignore)
+        return replace(_unpacked(table, options), name=name)
+
+
+def _unpacked(table: Table, options: ReadOptions) -> Table:
+    """Split the single column that a spreadsheet makes of a CSV file with another separator than its own."""
+    if len(table.columns) > 1 or table.columns[0].kind != "text" or not table.has_header:
+        return table
+    text = "\n".join([table.names[0], *filter(None, table.columns[0].values)])
+    try:
+        inner = read_delimited(io.StringIO(text), len(text), ReadOptions(decimal=options.decimal), _ignore)
+    except AnfisError:
+        return table
+    if (
+        len(inner.columns) < 2
+        or inner.options.separator == " "
+        or all(c.kind != "number" for c in inner.columns)
+    ):
+        return table
+    notice = f"Each row stood in a single cell, and was split at {inner.options.separator!r}."
+    made = replace(table.options, decimal=inner.options.decimal)
+    return replace(inner, options=made, sheets=table.sheets, notices=(*table.notices, notice, *inner.notices))
 
 
 def _checked(options: ReadOptions) -> ReadOptions:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from anfis_studio.data.reading.cells import Cell, Row, extent, is_value, kind_of
+from anfis_studio.data.reading.cells import Cell, Row, extent, is_comment, is_value, kind_of
 from anfis_studio.data.reading.layout import usual_rows
 from anfis_studio.errors import AnfisError
 
@@ -57,7 +57,8 @@ class Splitter:
     def _spaced(self, text: str, first_line: int) -> Iterator[Row]:
         for number, line in enumerate(text.split("\n"), first_line):
             cells = _tokens(line)
-            if cells and (len(cells) != self._width or line.lstrip()[0] in "#%"):
+            odd = len(cells) != self._width and not any(map(is_comment, cells[self._width :][:1]))
+            if cells and (odd or line.lstrip()[0] in "#%"):
                 cells = next(
                     (other for other in self._other_splits(line) if len(other) == self._width), cells
                 )
@@ -66,17 +67,16 @@ class Splitter:
     def _other_splits(self, line: str) -> Iterator[list[Cell]]:
         """Ways to split a line with spaces inside its cells, or with gaps in aligned columns."""
         bare = line.strip().lstrip("#% ")
-        if bare != line.strip():
-            if any(map(is_value, bare.split())):
-                return
-            if len(_tokens(line)) == self._width:
-                yield [line.strip()] * (self._width == 1)
-        yield _tokens(bare)
-        yield list(re.split(r"\s{2,}|\t", bare))
-        yield list(re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", bare))
-        if not any(map(is_value, bare.split())):
+        values = sum(map(is_value, bare.split()))
+        if values and bare != line.strip():
+            return  # a row that was commented out
+        if not values:
             yield list(re.split(r"\s*[,;]\s*", bare))
-        elif "  " in line:
+        yield _tokens(bare)
+        if values < len(bare.split()):
+            yield list(re.split(r"\s{2,}|\t", bare))
+            yield list(re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", bare))
+        if values and "  " in line:
             cells: list[Cell] = [""] * len(self._spans)
             for token in re.finditer(r"\S+", line):
                 under = [i for i, (a, b) in enumerate(self._spans) if token.start() < b and a < token.end()]
@@ -104,7 +104,7 @@ def _aligned_spans(lines: list[str]) -> list[tuple[int, int]]:
 def guess_separator(lines: list[str]) -> str:
     """The separator that gives even rows of values, with a header to match."""
     text = "\n".join(lines)
-    candidates = [mark for mark in _MARKS + SPACE if mark in text or mark == "\t"]
+    candidates = [mark for mark in _MARKS + SPACE if mark in text or mark.isspace()]
     scores = {mark: _score(lines, mark) for mark in candidates}
     best = max(scores, key=scores.__getitem__)
     rivals = [mark for mark in _MARKS if mark in text and scores[mark] == scores[best]]
@@ -125,21 +125,18 @@ def _score(lines: list[str], separator: str) -> float:
     cells = [str(cell) for row in usual for cell in row[:50]]
     score = sum(_tidiness(cell, width) for cell in cells) / len(cells)
     first = next(i for i, row in enumerate(rows) if len(row) == width and (row in usual or _is_data(row)))
-    below = [row for row in rows[first:] if row and row[0] != "" and not str(row[0]).startswith(("#", "%"))]
+    below = [row for row in rows[first:] if row and row[0] != "" and not is_comment(row[0])]
     score *= (1 + sum(len(row) == width or extent(row) == width for row in below)) / (1 + len(below))
-    if (
-        first
-        and extent(usual[-1]) <= len(rows[first - 1]) <= width + 1
-        and (width > 1 or len(rows[first - 1]) == 1)
-    ):
+    above = rows[first - 1] if first else []
+    if extent(usual[-1]) <= len(above) and extent(above) <= width and (width > 1 or "," not in str(above[0])):
         score *= 1.3
     return score * (0.8 if width == 1 else 0.9 if separator == SPACE else 1)
 
 
 def _is_data(cells: list[Cell]) -> bool:
-    return any(map(is_value, cells[:50])) or (
-        len(cells) == 1 and any(map(is_value, re.split("[\t;,| ]", str(cells[0]))))
-    )
+    """Whether a row holds values, even if this separator has failed to part them."""
+    pieces = re.split("[\t;,| ]", str(cells[0]), maxsplit=50) if len(cells) == 1 else cells
+    return any(map(is_value, pieces[:50]))
 
 
 def _split_alone(line: str, separator: str) -> list[Cell]:

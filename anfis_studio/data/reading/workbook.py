@@ -5,8 +5,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import IO
 
 from python_calamine import (
     CalamineError,
@@ -18,10 +19,13 @@ from python_calamine import (
 )
 
 from anfis_studio.data.reading import limits
-from anfis_studio.data.reading.builder import GATHERING_SHARE, Progress, table_from_rows
+from anfis_studio.data.reading.builder import GATHERING_SHARE, Progress
 from anfis_studio.data.reading.cells import Cell, Row, extent
+from anfis_studio.data.reading.grid import table_from_rows
 from anfis_studio.data.table import ReadOptions, Table
 from anfis_studio.errors import AnfisError
+
+_SCAN_BYTES = 500_000
 
 
 def read_workbook(raw: bytes, options: ReadOptions, progress: Progress) -> Table:
@@ -55,15 +59,32 @@ def _check_archive(raw: bytes) -> None:
         limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                with archive.open(name) as member:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4000))
-                if corner:
-                    width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                    if width * int(corner[2]) > limits.MAX_SHEET_CELLS:
-                        raise AnfisError(
-                            f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                            f"{limits.MAX_SHEET_CELLS:,} cells. Delete its unused rows and columns, or save it as CSV."
-                        )
+                with archive.open(name) as sheet:
+                    _check_reach(sheet)
+
+
+def _check_reach(sheet: IO[bytes]) -> None:
+    """Refuse a sheet whose filled cells span too much; its stated size counts styled blanks too."""
+    text = sheet.read(_SCAN_BYTES)
+    stated = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', text)
+    if stated and _area(stated[1], int(stated[2])) <= limits.MAX_SHEET_CELLS:
+        return
+    column, row = b"A", 1
+    while text:
+        if filled := re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', text):
+            column = max(column, *{letters for letters, _ in filled}, key=lambda letters: _area(letters, 1))
+            row = max(row, int(filled[-1][1]))
+        more = sheet.read(_SCAN_BYTES)
+        text = more and text[-200:] + more
+    if _area(column, row) > limits.MAX_SHEET_CELLS:
+        raise AnfisError(
+            f"A sheet reaches to {column.decode()}{row}, past the limit of {limits.MAX_SHEET_CELLS:,} cells. "
+            "Clear the cells that lie far from the table, or save it as CSV."
+        )
+
+
+def _area(column: bytes, row: int) -> int:
+    return row * sum((letter - ord("@")) * int(26**place) for place, letter in enumerate(column[::-1]))
 
 
 def _first_table(book: CalamineWorkbook, names: list[str], options: ReadOptions, progress: Progress) -> Table:
@@ -93,7 +114,8 @@ def _read_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, progres
 def _rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
     if sheet.end is None:
         return
-    for line, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, values in enumerate(rows, 1):
         if line % 1000 == 0:
             progress(GATHERING_SHARE * line / (sheet.end[0] + 1))
         cells = [value if type(value) is float else _cell(value) for value in values]
