@@ -1,0 +1,1 @@
+"""The optimisers, one family a module."""

@@ -1,0 +1,102 @@
+"""Gradient descent on terms and consequents together, in mini-batches."""
+
+import math
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.learn.methods.hybrid import refresh_due
+from anfis_studio.learn.model.evidence import first_fit, settled
+from anfis_studio.learn.model.objective import Fit, Objective
+from anfis_studio.learn.model.prior import Prior
+from anfis_studio.learn.run import Run
+
+_BATCHES = 16  # per epoch, unless they would be smaller or larger than:
+_BATCH_SIZES = (32, 512)
+
+
+class Momentum:
+    """Backpropagation: the gradient, limited in length, plus most of the previous step."""
+
+    stage = "Backpropagation"
+
+    def __init__(self, size: int) -> None:
+        self._velocity = np.zeros(size)
+
+    def step(self, downhill: Floats) -> Floats:
+        """The move, for a learning rate of 1."""
+        self._velocity = 0.9 * self._velocity + downhill / max(1.0, math.sqrt(downhill.dot(downhill)))
+        return self._velocity
+
+
+class Adam:
+    """Kingma and Ba's rule: the mean gradient over its root mean square."""
+
+    stage = "Adam"
+
+    def __init__(self, size: int) -> None:
+        self._mean, self._square, self._steps = np.zeros(size), np.zeros(size), 0
+
+    def step(self, downhill: Floats) -> Floats:
+        """The move, for a learning rate of 1."""
+        self._steps += 1
+        self._mean += 0.1 * (downhill - self._mean)
+        self._square += 0.01 * (downhill * downhill - self._square)
+        spread = np.sqrt(self._square / (1 - 0.99**self._steps))
+        return self._mean / (1 - 0.9**self._steps) / (spread + 1e-10)
+
+
+def own_lines(objective: Objective) -> Floats:
+    """The system's consequents; if it has none yet, the targets' mean wherever they are free."""
+    lines = objective.network.lines
+    return lines.unknowns(slice(None)).fixed.reshape(lines.start.shape) if lines.blank else lines.start
+
+
+def _batch_downhill(fit: Fit, theta: Floats, lines: Floats, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The way down in θ and in the lines, per row and at unit noise, as one batch estimates it."""
+    objective, prior = fit.objective, fit.prior
+    network, params = objective.network, objective.coding.decode(theta)
+    firing = network.fire(params, x)
+    by_params, residuals = objective.descent(params, lines, prior.noise, x, y, firing)
+    share, unit = x.shape[1] / len(objective.rows), prior.noise.min() / x.shape[1]
+    by_theta = objective.coding.pull_back(by_params, params) - share * objective.stiffness * (
+        theta - objective.anchor
+    )
+    by_lines = firing.shares @ (residuals[:, None] * network.basis(x)).mT * prior.noise[:, None, None]
+    return unit * by_theta, (by_lines - share * prior.pull(lines)) / x.shape[1]
+
+
+def _reweighed(fit: Fit) -> Prior:
+    """The regularisation that these terms call for, given that the consequents are not yet the best."""
+    return settled(fit.objective.refitted(fit, fit.prior), 1).prior
+
+
+def train(
+    rule: type[Momentum | Adam],
+    objective: Objective,
+    run: Run,
+    premise_rate: float,
+    consequent_rate: float,
+    batch_size: int | None,
+) -> None:
+    """Epoch 1 reports the system as it came. The rates fade to nothing over the run, so that it settles."""
+    coding, rows, network = objective.coding, objective.rows, objective.network
+    theta, lines, unknowns = coding.start, own_lines(objective), network.lines.unknowns(slice(None))
+    prior = first_fit(objective, run.state).prior
+    fit = objective.measure(theta, network.terms.params, lines, prior, solved=False)
+    premises, consequents = rule(len(theta)), rule(len(unknowns.gather(lines.ravel())))
+    size = batch_size or min(max(len(rows) // _BATCHES, _BATCH_SIZES[0]), _BATCH_SIZES[1])
+    for epoch in count(1):
+        run.record(fit, rule.stage)
+        if refresh_due(epoch):
+            fit = replace(fit, prior=_reweighed(fit))
+        fade = min(1.0, 2 * run.left / run.epochs)
+        for x, y in rows.take(run.rng.permutation(len(rows))).blocks(size):
+            run.poll()
+            by_theta, by_lines = _batch_downhill(fit, theta, lines, x, y)
+            theta = coding.clip(theta + fade * premise_rate * premises.step(by_theta))
+            move = unknowns.spread(consequents.step(unknowns.gather(by_lines.ravel())))
+            lines = lines + fade * consequent_rate * move.reshape(lines.shape)
+        fit = objective.measure(theta, coding.decode(theta), lines, fit.prior, solved=False)

@@ -1,0 +1,66 @@
+"""Levenberg-Marquardt on the terms, with the consequents and the regularisation following each step."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from anfis_studio.learn.model.algebra import solve
+from anfis_studio.learn.model.evidence import Posterior, first_fit
+from anfis_studio.learn.model.objective import Fit, Objective
+from anfis_studio.learn.run import Run
+
+_TRIES = 8
+_STAGE = "Levenberg-Marquardt"
+
+
+def steps(
+    here: Posterior, tolerance: float, damping: float = 0.01, *, reweigh: bool = True
+) -> Iterator[Posterior]:
+    """Each better point, until two steps in a row gain less than ``tolerance`` per row and output."""
+    objective, slow, taken, terms = here.fit.objective, 0, 0, 0.0
+    while slow < 2 and len(here.fit.theta):
+        trial, damping = _step(here, damping)
+        if trial is None:
+            return
+        scale = here.fit.cost if objective.rows.classify else max(here.fit.cost, objective.rows.y.size / 2)
+        slow = slow + 1 if here.fit.cost - trial.cost < tolerance * scale else 0
+        if reweigh:
+            terms = here.determined_terms if taken % 3 == 0 else terms
+            trial = objective.refitted(trial, here.prior_for(trial, terms))
+        here, taken = Posterior(trial), taken + 1
+        yield here
+
+
+def _step(here: Posterior, damping: float) -> tuple[Fit | None, float]:
+    """A fit with a lower objective, if one is found, and the damping for the next step."""
+    fit, (hessian, downhill) = here.fit, here.curvature
+    objective, coding = fit.objective, fit.objective.coding
+    free = ~np.where(downhill < 0, fit.theta <= coding.lower, fit.theta >= coding.upper)
+    if not free.all():
+        hessian, downhill = hessian[free][:, free], downhill[free]
+    if not downhill.any():
+        return None, damping
+    unit, step = np.eye(len(hessian)) * np.abs(hessian.diagonal()).mean(), np.zeros(len(free))
+    for _ in range(_TRIES):
+        step[free] = solve(hessian + damping * unit, downhill, objective.poll)
+        trial = objective.fit(coding.clip(fit.theta + step), fit.prior, fit.lines)
+        if trial.cost < fit.cost:
+            return trial, max(damping / 4, 1e-12)
+        damping *= 5
+    return None, damping
+
+
+def descend(fit: Fit, most: int, tolerance: float, damping: float = 0.01) -> list[Posterior]:
+    """The start, and up to ``most`` steps from it. Only the last keeps its matrices."""
+    path = [Posterior(fit)]
+    for _, reached in zip(range(most), steps(path[0], tolerance, damping), strict=False):
+        path[-1:] = Posterior(path[-1].fit), reached
+    return path
+
+
+def train(objective: Objective, run: Run) -> None:
+    """One epoch a step."""
+    fit = first_fit(objective, run.state)
+    run.record(fit, _STAGE)
+    for reached in steps(Posterior(fit), 1e-4):
+        run.record(reached.fit, _STAGE)

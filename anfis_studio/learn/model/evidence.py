@@ -1,0 +1,155 @@
+"""How firmly the data pins a fit down: curvature, the regularisation that follows, and the evidence."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.learn.model.algebra import Cholesky, factorise
+from anfis_studio.learn.model.objective import Fit, Objective, uncovered
+from anfis_studio.learn.model.prior import LEAST_NOISE, Prior, parts, precisions
+from anfis_studio.learn.state import FitState
+
+_LEAST_RIDGE = 1e-13  # per row: any less is lost in the round-off of AᵀA
+_LEAST_CLASS_RIDGE = 1e-4  # separable classes would otherwise send the scores to infinity
+_MOST_RIDGE = 1e6
+_SETTLING_ROUNDS = 8
+
+
+class Posterior:
+    """The Gaussian approximation around a fit. Each part is worked out when first needed."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit, self._objective = fit, fit.objective
+
+    @cached_property
+    def _heads(self) -> list[tuple[slice, Floats, float]]:
+        """Per head: its outputs; a root, with rootᵀ root the inverse Hessian of the lines; its log det."""
+        fit, objective = self.fit, self._objective
+        heads = []
+        for (outputs, unknowns), matrix in zip(
+            objective.heads, objective.hessians(fit.params, fit.lines, fit.prior), strict=True
+        ):
+            factor = factorise(unknowns.square(matrix), objective.poll)
+            heads.append((outputs, unknowns.spread(factor.root()), factor.log_determinant))
+        return heads
+
+    @cached_property
+    def determined(self) -> Floats:
+        """(outputs, 2, coefficients): how many departures and common values the data, not λ, decides."""
+        lines, ridge = self.fit.lines, self.fit.prior.ridge
+        counts = np.empty_like(ridge)
+        for (outputs, root, _), (_, unknowns) in zip(self._heads, self._objective.heads, strict=True):
+            split = root.reshape(len(root), *lines[outputs].shape)
+            sums = np.einsum("mkrj->mkj", split)
+            common = np.einsum("mkj,mkj->kj", sums, sums) / lines.shape[1]
+            departures = np.einsum("mi,mi->i", root, root).reshape(split.shape[1:]).sum(axis=1) - common
+            free = unknowns.per_column / len(common)
+            available = np.array([np.maximum(free - 1, 0), np.minimum(free, 1)])
+            counts[outputs] = available - ridge[outputs] * np.stack([departures, common], axis=1)
+        return np.maximum(counts, 0)
+
+    @cached_property
+    def curvature(self) -> tuple[Floats, Floats]:
+        """Half the Gauss-Newton Hessian in θ, with the consequents following; and half the way down."""
+        fit, objective = self.fit, self._objective
+        count, noise = len(fit.params), fit.prior.noise
+        hessian, downhill = np.zeros((count, count)), np.zeros(count)
+        cross = np.zeros((len(fit.lines), fit.lines[0].size, count))
+        network = objective.network
+        for x, y, firing in objective.fired(fit.params):
+            outputs = network.outputs(fit.lines, firing, x)
+            expected = objective.expected(outputs)
+            answers, design = fit.lines @ network.basis(x), network.design(firing.shares, x)
+            if objective.rows.classify:  # only differences between scores matter
+                answers = answers - np.einsum("kn,krn->rn", expected, answers)
+                outputs = outputs - np.einsum("kn,kn->n", expected, outputs)
+            for output, residual in enumerate(y - expected):
+                objective.poll()
+                weight = np.sqrt(expected[output]) if objective.rows.classify else 1.0
+                by_rule = network.by_rule(answers[output], firing.shares, outputs[output]) * weight
+                jacobian = network.jacobian(fit.params, x, by_rule)
+                hessian += jacobian @ jacobian.T / noise[output]
+                downhill += jacobian @ (residual / (weight * noise[output]))
+                cross[output] += (design * weight if objective.rows.classify else design) @ jacobian.T
+            gap, slope = uncovered(firing.strongest)
+            if len(weak := (gap * (1 if firing.silent is None else 1 - firing.silent)).nonzero()[0]):
+                shares = firing.shares[:, weak]
+                by_rule = (np.arange(len(shares))[:, None] == shares.argmax(axis=0)) * slope[weak]
+                jacobian = network.jacobian(fit.params, x[:, weak], by_rule)
+                hessian += jacobian @ jacobian.T
+                downhill += jacobian @ gap[weak]
+        for span, root, _ in self._heads:
+            objective.poll()
+            absorbed = root @ cross[span].reshape(root.shape[1], count)
+            hessian -= absorbed.T @ absorbed / noise[span][0]
+        coding = objective.coding
+        hessian = coding.pull_back(coding.pull_back(hessian, fit.params).T, fit.params)
+        np.einsum("ii->i", hessian)[:] += objective.stiffness
+        pull = objective.stiffness * (fit.theta - objective.anchor)
+        return hessian, coding.pull_back(downhill, fit.params) - pull
+
+    @cached_property
+    def _factor(self) -> Cholesky:
+        return factorise(self.curvature[0], self._objective.poll)
+
+    @cached_property
+    def theta_root(self) -> Floats:
+        """A root of θ's covariance, which is rootᵀ root."""
+        return self._factor.root()
+
+    @property
+    def determined_terms(self) -> float:
+        """How many entries of θ the data decides."""
+        variances = np.einsum("mi,mi->i", self.theta_root, self.theta_root)
+        return max(len(variances) - float(variances.dot(self._objective.stiffness)), 0.0)
+
+    @property
+    def score(self) -> float:
+        """Minus twice the log evidence for the structure: lower is better, and size counts against it."""
+        fit, objective = self.fit, self._objective
+        lines = sum(log_det for _, _, log_det in self._heads) - fit.prior.log_determinant()
+        terms = self._factor.log_determinant - np.log(objective.stiffness).sum()
+        return float(len(objective.rows) * np.log(fit.prior.noise).sum() + fit.cost + lines + terms)
+
+    def prior_for(self, fit: Fit, determined_terms: float = 0.0) -> Prior:
+        """The regularisation that the data asks for at ``fit``, which is this posterior's or near it."""
+        rows, rules = self._objective.rows, fit.prior.rules
+        determined, sizes = self.determined, parts(fit.lines)
+        if rows.classify:
+            ridge = precisions(determined.sum(axis=0)[None], sizes.sum(axis=0)[None], rules)
+            ridge = np.clip(ridge, _LEAST_CLASS_RIDGE, _MOST_RIDGE).repeat(len(sizes), axis=0)
+            return Prior(fit.prior.noise, ridge, rules)
+        spare = len(rows) - determined.sum(axis=(1, 2)) - determined_terms / len(sizes)
+        noise = np.maximum(fit.losses / np.maximum(spare, 0.05 * len(rows)), LEAST_NOISE)
+        ridge = noise[:, None, None] * precisions(determined, sizes, rules)
+        return Prior(noise, np.clip(ridge, _LEAST_RIDGE * len(rows), _MOST_RIDGE), rules)
+
+
+def settled(fit: Fit, rounds: int = _SETTLING_ROUNDS) -> Fit:
+    """The same terms, once the regularisation has stopped changing."""
+    for _ in range(rounds):
+        before, fit = fit.prior, fit.objective.refitted(fit, Posterior(fit).prior_for(fit))
+        changes = np.log(np.append(fit.prior.ridge / before.ridge, fit.prior.noise / before.noise))
+        if np.abs(changes).mean() < 0.1:
+            break
+    return fit
+
+
+def remembered_prior(objective: Objective, state: FitState | None) -> Prior | None:
+    """The regularisation in ``state``, if it suits this objective."""
+    outputs, rules, size = objective.network.lines.start.shape
+    if state is None or state.scaling != objective.rows.scaling or len(state.ridge) != outputs * 2 * size:
+        return None
+    return Prior(np.array(state.noise), np.reshape(state.ridge, (outputs, 2, size)), rules)
+
+
+def first_fit(objective: Objective, state: FitState | None = None) -> Fit:
+    """The system's own terms with the best consequents, under the regularisation in ``state`` or a new one."""
+    network, known = objective.network, remembered_prior(objective, state)
+    prior, params = known or Prior.first(network.lines.start.shape), network.terms.params
+    lines = objective.solve(params, prior, None)
+    fit = objective.measure(objective.coding.start, params, lines, prior, solved=True)
+    return fit if known else settled(fit)

@@ -1,0 +1,227 @@
+"""The one objective: minus twice the log posterior, as a function of the terms alone.
+
+    E(θ) = loss / noise + consequent penalty / noise + |θ - θ₀|² / 0.3² + Σ uncovered²
+
+The consequents are solved for inside each evaluation, where their derivative is zero, so the gradient
+in θ is the ordinary back-propagated one.
+"""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.system import System
+from anfis_studio.learn.model.algebra import Poll, carry_on
+from anfis_studio.learn.model.lines import Unknowns
+from anfis_studio.learn.model.network import Firing, Network
+from anfis_studio.learn.model.prior import Prior
+from anfis_studio.learn.model.rows import Rows
+from anfis_studio.learn.model.terms import Coding
+from anfis_studio.learn.state import FitState
+
+_COVERED = math.log(1e-3)  # each row should fire some rule this strongly
+_WIDEST_GAP = 40.0
+_REMEMBERED_VALUES = 12_000_000
+STIFFNESS = [1 / 0.3**2, 1 / 0.3**2]
+
+
+def uncovered(strongest: Floats) -> tuple[Floats, Floats]:
+    """Each row's residual for firing no rule strongly enough, and its slope in the log strength."""
+    gap = np.clip(_COVERED - strongest, 0, _WIDEST_GAP)
+    return gap + gap * gap / 4, (1 + gap / 2) * (gap > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A point that a method has reached."""
+
+    objective: Objective
+    theta: Floats
+    params: Floats
+    lines: Floats
+    prior: Prior
+    losses: Floats  # per output: squared errors, or twice the cross-entropy
+    squares: Floats  # per output: squared errors, of the probabilities for classes
+    premise_cost: float
+    solved: bool
+
+    @cached_property
+    def cost(self) -> float:
+        """The objective."""
+        return self.cost_under(self.prior)
+
+    def cost_under(self, prior: Prior) -> float:
+        """The objective under another regularisation."""
+        return float(prior.cost(self.lines, self.losses)) + self.premise_cost
+
+    def beats(self, other: Fit) -> bool:
+        """Whether it is better than an earlier fit, judged by its own regularisation."""
+        return self.cost < (other.cost if other.prior is self.prior else other.cost_under(self.prior))
+
+    @property
+    def rmse(self) -> float:
+        """The training error in real units."""
+        return self.objective.rows.rmse(self.squares)
+
+    def rmse_on(self, rows: Rows) -> float:
+        """The error on other rows, in real units."""
+        return self.objective.rmse_on(rows, self.params, self.lines)
+
+    def system(self) -> System:
+        """The system in real units."""
+        return self.objective.network.system(self.params, self.lines)
+
+    def state(self) -> FitState:
+        """What a refit or a further run needs."""
+        rows = self.objective.rows
+        return FitState(
+            rows.scaling,
+            "classification" if rows.classify else "regression",
+            tuple(self.prior.noise.tolist()),
+            tuple(self.prior.ridge.ravel().tolist()),
+            solved=self.solved and not rows.classify,
+            rmse=self.rmse,
+        )
+
+
+class Objective(ABC):
+    """One structure on one set of rows. Subclasses supply the loss."""
+
+    heads: list[tuple[slice, Unknowns]]  # the outputs that are solved together
+
+    def __init__(self, system: System, rows: Rows, poll: Poll = carry_on) -> None:
+        self.network, self.rows, self.poll = Network(system, rows.scaling), rows, poll
+        self._blocks = rows.blocks(self.network.block)
+        self._fired: tuple[Floats | None, list[Firing]] = None, []
+
+    @cached_property
+    def coding(self) -> Coding:
+        """How θ stands for the terms."""
+        return Coding(self.network.terms, self.rows.floors)
+
+    @cached_property
+    def anchor(self) -> Floats:
+        """θ₀, which the terms are drawn towards."""
+        return self.coding.start
+
+    @cached_property
+    def stiffness(self) -> Floats:
+        """How strongly each entry of θ is drawn."""
+        return np.where(self.coding.logarithmic, STIFFNESS[0], STIFFNESS[1])
+
+    @abstractmethod
+    def solve(self, params: Floats, prior: Prior, guess: Floats | None) -> Floats:
+        """The best lines for these terms."""
+
+    @abstractmethod
+    def hessians(self, params: Floats, lines: Floats, prior: Prior) -> Iterator[Floats]:
+        """For each head, half the second derivative of loss and penalty in its flattened lines."""
+
+    @abstractmethod
+    def errors(self, outputs: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """Each output's loss, and its sum of squared errors."""
+
+    @abstractmethod
+    def expected(self, outputs: Floats) -> Floats:
+        """What the outputs predict the targets to be."""
+
+    def fired(self, params: Floats) -> Iterator[tuple[Floats, Floats, Firing]]:
+        """(x, y, firing) for each block of rows. The latest firings are remembered if they are small."""
+        if self._fired[0] is not params:
+            self._fired = params, []
+        known = self._fired[1]
+        room = _REMEMBERED_VALUES // (self.network.block * (len(self.network.template.rules) + 1))
+        for number, (x, y) in enumerate(self._blocks):
+            self.poll()
+            firing = known[number] if number < len(known) else self.network.fire(params, x)
+            if len(known) == number < room:
+                known.append(firing)
+            yield x, y, firing
+
+    def forget(self) -> None:
+        """Free what was remembered of the latest terms."""
+        self._fired = None, []
+
+    def fit(self, theta: Floats, prior: Prior, guess: Floats | None = None) -> Fit:
+        """The fit at θ with the best consequents, which are near ``guess``."""
+        params = self.coding.decode(theta)
+        return self.measure(theta, params, self.solve(params, prior, guess), prior, solved=True)
+
+    def refitted(self, fit: Fit, prior: Prior) -> Fit:
+        """The same terms under another regularisation."""
+        lines = self.solve(fit.params, prior, fit.lines)
+        losses, squares, _ = self._totals(fit.params, lines)
+        return replace(fit, lines=lines, prior=prior, losses=losses, squares=squares, solved=True)
+
+    def measure(self, theta: Floats, params: Floats, lines: Floats, prior: Prior, *, solved: bool) -> Fit:
+        """The fit with just these terms and consequents."""
+        losses, squares, gaps = self._totals(params, lines)
+        return Fit(
+            self, theta, params, lines, prior, losses, squares, float(gaps + self._drift(theta)), solved
+        )
+
+    def costs(self, population: Floats, near: Fit) -> Floats:
+        """The objective at each θ of a population, under the regularisation of ``near``."""
+        return np.array([self.fit(theta, near.prior, near.lines).cost for theta in population])
+
+    def rmse(self, params: Floats, lines: Floats) -> float:
+        """The training error in real units."""
+        return self.rows.rmse(self._totals(params, lines)[1])
+
+    def rmse_on(self, rows: Rows, params: Floats, lines: Floats) -> float:
+        """The error on other rows, in real units."""
+        network, squares = self.network, np.zeros(len(rows.y))
+        for x, y in rows.blocks(network.block):
+            self.poll()
+            squares += self.errors(network.outputs(lines, network.fire(params, x), x), y)[1]
+        return rows.rmse(squares)
+
+    def _drift(self, theta: Floats) -> Floats:
+        return np.square(theta - self.anchor).dot(self.stiffness)
+
+    def _totals(self, params: Floats, lines: Floats) -> tuple[Floats, Floats, Floats]:
+        losses = squares = gaps = np.zeros(())
+        for x, y, firing in self.fired(params):
+            loss, square = self.errors(self.network.outputs(lines, firing, x), y)
+            losses, squares = losses + loss, squares + square
+            if np.minimum.reduce(firing.strongest, axis=None) < _COVERED:
+                gaps = gaps + np.square(uncovered(firing.strongest)[0]).sum(axis=-1)
+        return losses, squares, gaps
+
+    def descent(
+        self,
+        params: Floats,
+        lines: Floats,
+        noise: Floats,
+        x: Floats,
+        y: Floats,
+        firing: Firing,
+        *,
+        cover: bool = True,
+    ) -> tuple[Floats, Floats]:
+        """Half the downhill gradient of some rows' loss and coverage in the parameters; and their residuals."""
+        network = self.network
+        outputs = network.outputs(lines, firing, x)
+        residuals = (y - self.expected(outputs)) / noise[:, None]
+        weighted = (residuals[:, None] * network.basis(x)).reshape(-1, x.shape[1])
+        answers = lines.transpose(1, 0, 2).reshape(lines.shape[1], -1) @ weighted
+        by_rule = network.by_rule(answers, firing.shares, np.add.reduce(residuals * outputs))
+        if cover and np.minimum.reduce(firing.strongest) < _COVERED:
+            gap, slope = uncovered(firing.strongest)
+            weak = (gap * (1 if firing.silent is None else 1 - firing.silent)).nonzero()[0]
+            by_rule[firing.shares[:, weak].argmax(axis=0), weak] += (gap * slope)[weak]
+        return network.gradient(params, x, by_rule), residuals
+
+    def downhill(self, fit: Fit) -> Floats:
+        """Minus half the gradient of the objective in θ."""
+        total = np.zeros(len(fit.params))
+        for block in self.fired(fit.params):
+            total += self.descent(fit.params, fit.lines, fit.prior.noise, *block)[0]
+        return self.coding.pull_back(total, fit.params) - self.stiffness * (fit.theta - self.anchor)

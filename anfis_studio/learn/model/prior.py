@@ -1,0 +1,77 @@
+"""Regularisation of the consequents, with strengths that the data sets (MacKay's evidence updates).
+
+Each coefficient is the rules' common value plus one rule's departure from it. Both parts are penalised,
+the departure far more, so a rule with little data falls back on the linear model and not on zero.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+
+LEAST_NOISE = 1e-12
+_FIRST_RIDGE = (0.1, 0.001)
+POOLING = [2.0, 2.0]  # how many well-determined coefficients' worth of belief that all inputs are alike
+COMMON = [1.0]
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """The noise variance of each output, and λ for its departures and common values."""
+
+    noise: Floats  # (outputs,)
+    ridge: Floats  # (outputs, 2, coefficients)
+    rules: int
+
+    @classmethod
+    def first(cls, shape: tuple[int, ...], noise: float = 1.0) -> Prior:
+        """A mild guess, for lines of this shape."""
+        outputs, rules, size = shape
+        return cls(
+            np.full(outputs, noise), np.ones((outputs, 2, size)) * np.array(_FIRST_RIDGE)[:, None], rules
+        )
+
+    @cached_property
+    def _blocks(self) -> Floats:
+        """(outputs, coefficients, rules, rules): the penalty's matrix, which never mixes coefficients."""
+        departure, common = (self.ridge[:, part, :, None, None] for part in (0, 1))
+        return departure * np.eye(self.rules) + (common - departure) / self.rules
+
+    def add_to(self, gram: Floats, output: int) -> None:
+        """Add one output's penalty to AᵀA, in place."""
+        size = self.ridge.shape[-1]
+        split = gram.reshape(*gram.shape[:-2], self.rules, size, self.rules, size, copy=False)
+        np.einsum("...rjsj->...jrs", split)[...] += self._blocks[output]
+
+    def pull(self, lines: Floats) -> Floats:
+        """Half the penalty's gradient, in the shape of the lines."""
+        departure, common = self.ridge[:, :1], self.ridge[:, 1:]
+        return departure * lines + (common - departure) / self.rules * np.add.reduce(lines, -2, keepdims=True)
+
+    def cost(self, lines: Floats, losses: Floats) -> Floats:
+        """Each output's loss and penalty over its noise, summed."""
+        return (losses + np.add.reduce(lines * self.pull(lines), axis=(-2, -1))).dot(1 / self.noise)
+
+    def log_determinant(self) -> float:
+        """Of the penalty's matrix."""
+        return float(np.log(self.ridge).sum(axis=(0, 2)).dot([self.rules - 1, 1]))
+
+
+def parts(lines: Floats) -> Floats:
+    """(..., 2, coefficients): the squared departures and common values that the two λ multiply."""
+    common = np.square(lines.sum(axis=-2)) / lines.shape[-2]
+    return np.stack([np.maximum(np.square(lines).sum(axis=-2) - common, 0), common], axis=-2)
+
+
+def precisions(determined: Floats, sizes: Floats, rules: int) -> Floats:
+    """λ over the noise, (outputs, 2, coefficients), given how many values the data determined in each part."""
+    pooled = (determined.sum(axis=-1, keepdims=True) + 1e-9) / (sizes.sum(axis=-1, keepdims=True) + 1e-12)
+    pooling = np.array(POOLING)[:, None]
+    result = (determined + pooling) / (sizes + pooling / pooled)
+    if rules == 1:
+        result[:, 0] = result[:, 1]
+    return result

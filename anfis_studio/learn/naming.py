@@ -1,0 +1,77 @@
+"""Putting each input's terms in order, and naming them by where they lie."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import combinations
+from statistics import fmean
+
+from anfis_studio.fis.names import distinct
+from anfis_studio.fis.shapes import SHAPES, Role
+from anfis_studio.fis.system import MembershipFunction, System, Variable
+
+# Each word's place in the range, from 0 to 1.
+_WORDS = {
+    "very low": -0.25,
+    "low": 0.08,
+    "fairly low": 0.3,
+    "medium": 0.5,
+    "fairly high": 0.7,
+    "high": 0.92,
+    "very high": 1.25,
+}
+_FIVE_WORDS = {"very low": 0.0, "low": 0.25, "medium": 0.5, "high": 0.75, "very high": 1.0}
+
+
+def any_value(low: float, high: float) -> MembershipFunction:
+    """The one term of an input that does not decide between rules."""
+    return MembershipFunction("any value", "gaussmf", (2 * (high - low), (low + high) / 2))
+
+
+def centre(term: MembershipFunction) -> float:
+    """Where a term lies."""
+    places = zip(SHAPES[term.shape].roles, term.params, strict=True)
+    return fmean([value for role, value in places if role is Role.POSITION and math.isfinite(value)] or [0])
+
+
+def _names(variable: Variable, centres: Sequence[float], is_flag: bool) -> list[str]:
+    low, high = variable.range
+    places = [(value - low) / ((high - low) or 1) for value in centres]
+    if is_flag and len(places) <= 2:
+        words = {"no": 0.0, "yes": 1.0}
+    elif len(places) == 5 and all(
+        abs(a - b) < 0.15 for a, b in zip(places, _FIVE_WORDS.values(), strict=True)
+    ):
+        words = _FIVE_WORDS
+    elif len(places) <= len(_WORDS):
+        words = _WORDS
+    else:
+        decimals = 2 - math.floor(math.log10(2 * (high - low) or 1)) + (len(places) > 50)
+        return distinct((f"about {round(value, decimals) + 0:.12g}" for value in centres), " #")
+    return list(
+        min(
+            combinations(words, len(places)),
+            key=lambda names: sum(
+                (words[name] - place) ** 2 for name, place in zip(names, places, strict=True)
+            ),
+        )
+    )
+
+
+def named(system: System, flags: Collection[int] = ()) -> System:
+    """The system with its terms sorted and named. The inputs in ``flags`` are only ever 0 or 1."""
+    inputs, numbers = [], []
+    for column, variable in enumerate(system.inputs):
+        centres = [centre(term) for term in variable.mfs]
+        order = sorted(range(len(centres)), key=centres.__getitem__)
+        terms = [variable.mfs[index] for index in order]
+        if [term.name for term in terms] != ["any value"]:
+            names = _names(variable, sorted(centres), column in flags)
+            terms = [replace(term, name=name) for term, name in zip(terms, names, strict=True)]
+        inputs.append(replace(variable, mfs=tuple(terms)))
+        numbers.append({0: 0} | {s * (old + 1): s * new for new, old in enumerate(order, 1) for s in (1, -1)})
+    rules = [
+        replace(rule, antecedent=tuple(new[old] for new, old in zip(numbers, rule.antecedent, strict=True)))
+        for rule in system.rules
+    ]
+    return replace(system, inputs=tuple(inputs), rules=tuple(rules))

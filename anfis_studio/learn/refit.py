@@ -1,0 +1,53 @@
+"""Solving a system's consequents again, with its terms and rules as they are."""
+
+import math
+
+from numpy.typing import ArrayLike
+
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.system import System
+from anfis_studio.learn.limits import system_refusal
+from anfis_studio.learn.methods.matlab import matlab_lines
+from anfis_studio.learn.model.evidence import first_fit, remembered_prior
+from anfis_studio.learn.model.losses import objective_for
+from anfis_studio.learn.model.network import Network
+from anfis_studio.learn.model.rows import Rows, raw_units, scaling_of
+from anfis_studio.learn.samples import gather
+from anfis_studio.learn.state import FitState
+
+__all__ = ["FitState", "can_refit", "refit"]
+
+
+def can_refit(system: System) -> bool:
+    """Whether the system has consequents that least squares can find."""
+    return system.kind == "sugeno" and bool(system.rules) and system_refusal(system, False) is None
+
+
+def refit(system: System, x: ArrayLike, y: ArrayLike, state: FitState | None = None) -> System:
+    """The system with the best consequents for these rows. Locked rules and consequents stay.
+
+    With the ``state`` of its training and the same rows, a system that has not been edited is unchanged.
+    Without one, the regularisation is worked out afresh, which takes several times as long.
+    """
+    if system.kind != "sugeno" or not system.rules:
+        raise AnfisError("Only a Sugeno system with rules has consequents to refit.")
+    classify = state is not None and state.task == "classification"
+    samples = gather(x, y, system=system, task="classification" if classify else None)
+    if refusal := system_refusal(system, samples.classes is not None):
+        raise AnfisError(refusal)
+    shape, averages = (len(system.inputs), len(system.outputs)), system.defuzzification == "wtaver"
+    if state is not None and state.matlab and averages:
+        network = Network(system, raw_units(*shape))
+        rows = Rows.of(samples, network.scaling)
+        return network.system(network.terms.params, matlab_lines(network, network.terms.params, rows))
+    if state is None or state.matlab or not state.scaling.suits(*shape, averages):
+        rows = Rows.of(samples, scaling_of(samples, centred=averages))
+        return first_fit(objective_for(system, rows)).system()
+    objective = objective_for(system, Rows.of(samples, state.scaling))
+    network, prior = objective.network, remembered_prior(objective, state)
+    params, lines = network.terms.params, network.lines.start
+    if not state.solved and math.isclose(objective.rmse(params, lines), state.rmse, rel_tol=1e-8):
+        return system
+    if prior is None:
+        return first_fit(objective).system()
+    return network.system(params, objective.solve(params, prior, lines))

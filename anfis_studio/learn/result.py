@@ -1,0 +1,64 @@
+"""What a training run reports, while it goes and when it ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.fis.system import System
+from anfis_studio.learn.state import FitState
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One epoch. Errors are in real units; ``system()`` builds that epoch's system when it is called."""
+
+    epoch: int
+    train_rmse: float
+    check_rmse: float | None
+    fraction: float
+    stage: str
+    system: Callable[[], System] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A trained system and how it came about. Epochs count from 1."""
+
+    system: System
+    train_rmse: Floats  # one per epoch, in real units; of the probabilities for classes
+    check_rmse: Floats  # empty without checking data
+    best_epoch: int  # the epoch of ``system``, chosen without looking at the checking data
+    check_system: System | None  # the system with the lowest checking error
+    check_epoch: int | None
+    start: System | None
+    method: str
+    state: FitState  # for ``refit``, and for ``train`` to continue from ``system``
+    set_aside: Indices  # rows of x left out as mistyped
+    classes: tuple[Any, ...] | None
+    notes: tuple[str, ...]
+    seconds: float
+    stopped: bool
+
+    def predict(self, x: ArrayLike) -> NDArray[Any]:
+        """Outputs as (rows, outputs); for classes a label a row, or None where an input is missing."""
+        outputs = self.system.evaluate(x)
+        if self.classes is None:
+            return outputs
+        missing = np.isnan(outputs).any(axis=1)
+        labels = np.array([*self.classes, None], dtype=object) if missing.any() else np.array(self.classes)
+        return labels[np.where(missing, -1, outputs.argmax(axis=1))]
+
+    def __repr__(self) -> str:
+        best = self.best_epoch - 1
+        check = f", checking RMSE {self.check_rmse[best]:.4g}" if len(self.check_rmse) else ""
+        return (
+            f"<Result of {self.method}{' (stopped)' if self.stopped else ''}: {len(self.system.rules)} rules, "
+            f"training RMSE {self.train_rmse[best]:.4g}{check}, "
+            f"at epoch {self.best_epoch} of {len(self.train_rmse)}, {self.seconds:.2g} s>"
+        )
