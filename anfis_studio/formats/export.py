@@ -9,7 +9,7 @@ from typing import Any
 from anfis_studio.errors import AnfisError
 from anfis_studio.files import PathLike, replacing
 from anfis_studio.fis.system import System
-from anfis_studio.formats import fcl, fuzzylite, latex, lookup, report, rule_table, workbook
+from anfis_studio.formats import fcl, fll, latex, lookup, report, rule_table, workbook
 from anfis_studio.formats.catalogue import FORMATS, Export, ExportOptions, format_for, format_named
 from anfis_studio.formats.codegen import source
 from anfis_studio.formats.fis_file import fis_text, writing_notes
@@ -34,7 +34,7 @@ _RENDERERS: dict[str, Callable[[System, str, ExportOptions], Export]] = {
     "py": source.python_code,
     "m": source.matlab_code,
     "st": source.structured_text,
-    "fll": lambda system, _, options: _text(*fuzzylite.fll_text(system, options.saturate)),
+    "fll": lambda system, _, options: _text(*fll.fll_text(system, options.saturate)),
     "fcl": lambda system, *_: _text(*fcl.fcl_text(system)),
     "lookup-csv": lambda system, _, options: _text(*lookup.lookup_csv(system, options)),
     "lookup-c": lookup.lookup_c,

@@ -7,13 +7,13 @@ from anfis_studio.fis.names import RULE_WORDS
 from anfis_studio.fis.shapes import SHAPES, Corners
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 from anfis_studio.fis.wording import number
-from anfis_studio.formats.fuzzylite import Translation, straight_points, with_zero_terms
 from anfis_studio.formats.portable import plc_names, portable
 from anfis_studio.formats.templating import fill
+from anfis_studio.formats.translation import Translation, straight_points, with_zero_terms
 
-_KEYWORDS = """accu act asum bdif bsum coa cog cogs default defuzzify end_defuzzify end_function_block end_fuzzify
-end_options end_ruleblock end_var function_block fuzzify lm lock max method min nc nsum options prod range real
-rm rule ruleblock rules term var var_input var_output bool int dint lreal time date string true false"""
+_KEYWORDS = """accu act asum bdif bsum coa cog cogs default defuzzify end_defuzzify end_function_block
+end_fuzzify end_options end_ruleblock end_var function_block fuzzify lm lock max method min nc nsum options
+prod range real rm rule ruleblock rules term var var_input var_output bool int dint lreal time true false"""
 _METHODS = {"centroid": "COG", "bisector": "COA", "som": "LM", "lom": "RM", "wtaver": "COGS"}
 _OPERATORS = {"min": "MIN", "prod": "PROD", "max": "MAX", "probor": "ASUM"}
 

@@ -68,7 +68,7 @@ class LookupTable:
         return np.abs(self.read(rows)[0] - self._exact(rows)[0])
 
     def worst_errors(self) -> Floats:
-        """Each output's largest error that a search finds: many trials, then a climb from the worst of them."""
+        """Each output's largest error found by many trials, and a climb from the worst of them."""
         rng, span = np.random.default_rng(0), self._high - self._low
         # Errors often peak on the boundary, so some trials are pushed onto it.
         trials = probe_rows(self.system, _TRIALS, beyond=0.03).clip(self._low, self._high)

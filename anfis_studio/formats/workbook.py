@@ -31,7 +31,7 @@ _NEVER = limits(single=False)["never"]
 _LONGEST_FORMULA = 8192  # characters, in Excel
 _FIRST_INPUT = 5  # the row, on the sheet Model
 _FIRST_RULE = 3
-_FIRST_LINE = 7  # the column, from 0, on the sheet Rules
+_LOG, _RELATIVE, _FIRST_LINE = 5, 6, 7  # the columns F, G and H of the sheet Rules
 _STYLES = {
     "title": {"bold": True, "font_size": 14},
     "header": {"bold": True, "bottom": 1, "text_wrap": True, "valign": "bottom"},
@@ -96,9 +96,10 @@ class _Sheets:
 
     def _output(self, column: int, row: int) -> Row:
         system, variable = self._system, self._system.outputs[column]
-        total = f"SUMPRODUCT({self._down_rules(6)},{self._down_rules(self._line_start(column) + len(self._x) + 1)})"
-        total += f"/SUM({self._down_rules(6)})" if system.defuzzification == "wtaver" else "*EXP(Rules!$F$1)"
-        silent = f"SUM({self._down_rules(6)})=0"
+        weights, values = self._down_rules(_RELATIVE), self._down_rules(self._line_start(column + 1) - 1)
+        total = f"SUMPRODUCT({weights},{values})"
+        total += "/Rules!$G$1" if system.defuzzification == "wtaver" else "*EXP(Rules!$F$1)"
+        silent = "Rules!$G$1=0"
         result = f"IF({silent},AVERAGE(C{row}:D{row}),{total})"
         inference = system.infer(self._x[None])
         value = (inference.outputs.clip(*ranges(system.outputs)) if self._saturate else inference.outputs)[
@@ -147,10 +148,8 @@ class _Sheets:
             self._term_rows[column, abs(index)],
         )
         call = term_call(variable.mfs[abs(index) - 1])
-        if index > 0:
-            log = call.log("H", "DEFG"[: len(call.params)])
-        else:  # the complement of a sigmoid is another, which keeps its digits
-            log = call.log("H", ("-D", "E")) if call.function == "sigmf" else "log_not(J)"
+        cells = "DEFG"[: len(call.params)]
+        log = call.log("H", cells) if index > 0 else call.log_complement("H", "J", cells)
         params = [*call.params, "", "", "", ""][:4] if index > 0 else [""] * 4
         return [
             variable.name,
@@ -196,7 +195,7 @@ class _Sheets:
         never = formula(repr(_NEVER))
         top: list[Cell | str | float] = [
             *[""] * 5,
-            Cell(logs.max(), f"MAX({self._down_rules(5)})", "working"),
+            Cell(logs.max(), f"MAX({self._down_rules(_LOG)})", "working"),
             "",
         ]
         header = _header(
@@ -227,7 +226,7 @@ class _Sheets:
                 cells += [*line, Cell(line[:-1] @ self._x + line[-1], value)]
             rows.append(cells)
         top[6] = Cell(
-            np.exp(logs - logs.max())[logs > _NEVER].sum(), f"SUM({self._down_rules(6)})", "working"
+            np.exp(logs - logs.max())[logs > _NEVER].sum(), f"SUM({self._down_rules(_RELATIVE)})", "working"
         )
         return rows
 

@@ -189,7 +189,8 @@ class StructuredTextPrinter(Printer):
 
     def _declared(self, variable: Name) -> str:
         sizes = ", ".join(f"1..{size}" for size in variable.shape)
-        return f"{variable.name} : {f'ARRAY[{sizes}] OF ' * bool(sizes)}{'DINT' if variable.whole else self.real_type}"
+        kind = "DINT" if variable.whole else self.real_type
+        return f"{variable.name} : ARRAY[{sizes}] OF {kind}" if sizes else f"{variable.name} : {kind}"
 
     def function(self, function: Function) -> list[str]:
         shared = [parameter for parameter in function.parameters if parameter.written or parameter.shape]

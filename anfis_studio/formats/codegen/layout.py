@@ -1,7 +1,7 @@
 """A system as the tables and membership calls that the inference templates take."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -67,11 +67,7 @@ class Layout:
         if index > 0:
             return Slot(call.value(x), call.log(x), label)
         plain = f"mu[{places[column, -index]}]"
-        if self.single and call.function == "sigmf":  # its complement would underflow long before a double's
-            return Slot(
-                f"1.0 - {plain}", replace(call, params=(-call.params[0], call.params[1])).log(x), label
-            )
-        return Slot(f"1.0 - {plain}", f"log_not({plain})", label)
+        return Slot(f"1.0 - {plain}", call.log_complement(x, plain), label)
 
     def _lay_out_rules(self) -> None:
         system, rules = self.system, self.system.rules

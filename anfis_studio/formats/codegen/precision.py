@@ -1,12 +1,18 @@
 """What changes between 64-bit and 32-bit arithmetic."""
 
+from typing import Any
+
 import numpy as np
 
+from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.consequents import MamdaniOutput
+from anfis_studio.fis.operators import AGGREGATIONS, DEFUZZIFIERS, IMPLICATIONS
 from anfis_studio.fis.system import System
 from anfis_studio.formats.probes import output_spans, probe_rows, ranges
 
 FLOAT_TOLERANCE = 1e-4  # of an output's range
+_TRIALS, _MOST_PICKED_WRONGLY = 300, 0.01
 _FLOAT_STEP = float(np.finfo(np.float32).eps)
 
 
@@ -61,20 +67,43 @@ def resolution_notes(system: System) -> list[str]:
     ends = ranges(variables)
     steps = np.spacing(to_float(np.abs(ends).max(axis=0)).astype(np.float32))
     return [
-        f"A float holds '{variable.name}' only in steps of {step:.2g}, which is coarse for its range. Prefer double."
+        f"A float holds '{variable.name}' only in steps of {step:.2g}, coarse for its range. Prefer double."
         for variable, step, span in zip(variables, steps, ends[1] - ends[0], strict=True)
         if 0 < FLOAT_TOLERANCE * span < step
     ]
 
 
+def _share_picked_wrongly(system: System) -> float:
+    """On what share of trial rows rounding to float moves a defuzzifier that picks among sample points."""
+    rows = np.vstack([probe_rows(system, _TRIALS), probe_rows(system, _TRIALS, beyond=1)])
+    with np.errstate(all="ignore"):
+        strengths = system.engine.premises.strengths(rows.T).astype(np.float32)
+    exact, wrong = system.infer(rows).outputs, np.zeros(len(rows), dtype=bool)
+    for column, (output, span) in enumerate(
+        zip(system.engine.consequents, output_spans(system), strict=True)
+    ):
+        assert isinstance(output, MamdaniOutput)
+        heights = rounded_in_order(output.implied(np.ones(len(system.rules)))).astype(np.float32)
+        aggregate: Any = np.zeros((system.sample_points, len(rows)), dtype=np.float32)
+        for strength, height in zip(strengths, heights, strict=True):
+            implied = IMPLICATIONS[system.implication](strength, height[:, None])
+            aggregate = AGGREGATIONS[system.aggregation](np.stack([aggregate, implied]))
+        picked = DEFUZZIFIERS[system.defuzzification](output.grid, aggregate, aggregate.sum(axis=0))
+        step = span / (system.sample_points - 1)
+        wrong |= (np.abs(picked - exact[:, column]) > 1.5 * step) & (aggregate.max(axis=0) > 1e-20)
+    return float(wrong.mean())
+
+
 def float_notes(system: System) -> list[str]:
-    """Why 32-bit code may stray further than usual from this system."""
-    notes = resolution_notes(system)
-    if system.defuzzification in ("bisector", "mom", "som", "lom"):
-        notes.append(
-            f"{system.defuzzification} picks among sample points. Where two tie to seven digits, "
-            "float can pick another than double does."
-        )
+    """Why 32-bit code may stray further than usual from this system. Where it often would, it is refused."""
+    notes, method = resolution_notes(system), system.defuzzification
+    if method in ("bisector", "mom", "som", "lom"):
+        if (share := _share_picked_wrongly(system)) > _MOST_PICKED_WRONGLY:
+            raise AnfisError(
+                f"In float, {method} would give another answer on about {share:.0%} of the inputs, because "
+                "the output's fuzzy set is level to seven digits there. Use double, or a lookup table."
+            )
+        notes.append(f"Where two sample points tie to seven digits, {method} can pick another one in float.")
     if not notes and (error := _cancellation(system)) > FLOAT_TOLERANCE:
         notes.append(
             f"The rules' values are large beside the output's range, so float may be off by {error:.0e} "

@@ -90,7 +90,8 @@ class ExpressionPrinter:
                 return self.signs[type(sign)] + self._operand(operand, _ATOM)
             case ast.BinOp(left=left, op=sign, right=right):
                 least = _ATOM if isinstance(right, ast.UnaryOp) else _rank(node) + 1
-                return f"{self._operand(left, _rank(node))} {self.signs[type(sign)]} {self._operand(right, least)}"
+                operands = self._operand(left, _rank(node)), self._operand(right, least)
+                return f" {self.signs[type(sign)]} ".join(operands)
             case ast.Compare(left=left, ops=[comparison], comparators=[right]):
                 return f"{self.text(left)} {self.signs[type(comparison)]} {self.text(right)}"
             case ast.BoolOp(op=joint, values=values):

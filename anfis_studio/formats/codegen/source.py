@@ -81,7 +81,7 @@ class SourceFile:
         notes: Sequence[str] = (),
         remarks: Sequence[str] = (),
     ) -> Export:
-        """The file for a program, with ``remarks`` in its heading. A self-test expects what ``reference`` gives."""
+        """The file, with ``remarks`` in its heading. A self-test expects what ``reference`` gives."""
         printer = self.language(program, self.single, self.name)
         values = self.values | {"name": self.name, "real": printer.real_type}
         text = fill(

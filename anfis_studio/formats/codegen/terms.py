@@ -70,6 +70,14 @@ class TermCall:
             return self._applied(f"log_{self.function}", x, params)
         return f"log_of({self._applied(self.function, x, params)})"
 
+    def log_complement(self, x: str, log: str, params: Sequence[str] | None = None) -> str:
+        """The logarithm for NOT, given an expression for the membership's own."""
+        if self.function != "sigmf":
+            return f"log_not({log})"
+        # This complement has a tail that underflows, but it is itself a sigmoid.
+        slope, centre = params or map(repr, self.params)
+        return self.log(x, (f"-{slope}".removeprefix("--"), centre))
+
 
 def _corner_call(term: MembershipFunction, smooth: bool, single: bool, origin: float) -> TermCall:
     sides = edges(term)
