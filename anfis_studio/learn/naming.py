@@ -58,6 +58,13 @@ def _names(variable: Variable, centres: Sequence[float], is_flag: bool) -> list[
     )
 
 
+def has_our_names(system: System) -> bool:
+    """Whether ``named`` could have given every term its name, so that renaming loses nothing of a user's."""
+    terms = [term for variable in system.inputs for term in variable.mfs]
+    ours = {*_WORDS, "no", "yes", "any value"}
+    return all(not term.locked and (term.name in ours or term.name.startswith("about ")) for term in terms)
+
+
 def named(system: System, flags: Collection[int] = ()) -> System:
     """The system with its terms sorted and named. The inputs in ``flags`` are only ever 0 or 1."""
     inputs, numbers = [], []

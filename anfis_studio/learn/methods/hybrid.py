@@ -51,5 +51,5 @@ def train(
         if refresh_due(epoch):
             fit = settled(fit, 1)
         theta = objective.coding.clip(fit.theta + step.along(objective.downhill(fit)))
-        before, fit = fit, objective.fit(theta, fit.prior, fit.lines)
+        before, fit = fit, fit.moved(theta)
         step.observe(fit.cost - before.cost)

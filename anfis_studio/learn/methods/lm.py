@@ -43,7 +43,7 @@ def _step(here: Posterior, damping: float) -> tuple[Fit | None, float]:
     unit, step = np.eye(len(hessian)) * np.abs(hessian.diagonal()).mean(), np.zeros(len(free))
     for _ in range(_TRIES):
         step[free] = solve(hessian + damping * unit, downhill, objective.poll)
-        trial = objective.fit(coding.clip(fit.theta + step), fit.prior, fit.lines)
+        trial = fit.moved(coding.clip(fit.theta + step))
         if trial.cost < fit.cost:
             return trial, max(damping / 4, 1e-12)
         damping *= 5

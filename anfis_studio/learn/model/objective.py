@@ -61,6 +61,14 @@ class Fit:
         """The objective under another regularisation."""
         return float(prior.cost(self.lines, self.losses)) + self.premise_cost
 
+    def moved(self, theta: Floats) -> Fit:
+        """The fit at another θ, under the same regularisation."""
+        return self.objective.fit(theta, self.prior, self.lines)
+
+    def costs(self, population: Floats) -> Floats:
+        """The objective at each θ of a population, under the same regularisation."""
+        return self.objective.costs(population, self)
+
     def beats(self, other: Fit) -> bool:
         """Whether it is better than an earlier fit, judged by its own regularisation."""
         return self.cost < (other.cost if other.prior is self.prior else other.cost_under(self.prior))
@@ -169,7 +177,7 @@ class Objective(ABC):
 
     def costs(self, population: Floats, near: Fit) -> Floats:
         """The objective at each θ of a population, under the regularisation of ``near``."""
-        return np.array([self.fit(theta, near.prior, near.lines).cost for theta in population])
+        return np.array([near.moved(theta).cost for theta in population])
 
     def rmse(self, params: Floats, lines: Floats) -> float:
         """The training error in real units."""
