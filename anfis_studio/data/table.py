@@ -1,6 +1,7 @@
 """A table as it was read: named columns of numbers, text or dates."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -90,8 +91,8 @@ class Table:
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.column(name).values
 
-    def __contains__(self, name: object) -> bool:
-        return name in self.names
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
 
     def __repr__(self) -> str:
         shown = [

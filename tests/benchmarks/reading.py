@@ -37,9 +37,7 @@ def numbers(values):
 
 def report(label, ours, theirs):
     (seconds, stall), (reference, _) = timed(ours), timed(theirs)
-    print(
-        f"{label:32} {seconds:5.2f} s  {seconds / reference:5.2f} x pandas  longest stall {stall * 1000:3.0f} ms"
-    )
+    print(f"{label:34} {seconds:5.2f} s  {seconds / reference:5.2f} x pandas  stall {stall * 1000:3.0f} ms")
 
 
 def main(rows, path):

@@ -53,6 +53,11 @@ def test_a_csv_pasted_into_one_column_is_split(tmp_path):
     assert (table.names, matrix(table).tolist()) == (("x", "y"), [[1.5, 2], [3, 4]])
 
 
+def test_thousands_typed_as_text_among_whole_numbers(tmp_path):
+    table = read_table(workbook(tmp_path / "b.xlsx", S=[["x"], [850], ["1,000"]]))
+    assert table["x"].tolist() == [850, 1000]
+
+
 def test_content_counts_and_not_the_extension(tmp_path):
     assert read_table(workbook(tmp_path / "b.csv", S=[["x"], [4]]))["x"] == [4]
     for name in ("t.xls", "t.mat"):

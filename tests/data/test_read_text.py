@@ -1,5 +1,7 @@
 """Text tables as people save and type them."""
 
+import csv
+import io
 import json
 from dataclasses import asdict
 
@@ -54,6 +56,7 @@ def said(table):
         'x,y\n1.5 kg,$10\n2.5 kg,$20\n-3 kg,"$1,234.50"\n',
         '"x,y"\n"1.5,10"\n"2.5,20"\n"-3,1234.5"\n',
         "x,y\n" + ROWS + "\x1a",
+        "x,y;;\n" + ROWS.replace("\n", ";;\n"),
     ],
 )
 def test_one_table_in_many_forms(text):
@@ -68,6 +71,7 @@ def test_one_table_in_many_forms(text):
     [
         ROWS,
         "My data\n" + ROWS,
+        "data = [\n1.5 10;\n2.5 20;\n-3 1234.5;\n];",
         "Data from the lab\n" + ROWS.replace(",", " "),
         "# by me, 2020\n" + ROWS,
         "1,5;10\n2,5;20\n-3;1234,5",
@@ -120,6 +124,11 @@ def test_no_header(text):
         ("id,y\np,oops\nq,1\nr,2\n", {"id": ["p", "q", "r"], "y": [None, 1, 2]}),
         ("grade,y\nGood,1\nAverage,2\n", {"grade": ["Good", "Average"], "y": [1, 2]}),
         ("a,b\n1.5,2,3\n2.5,4,5\n", {"a": [1.5, 2.5], "b": [2, 4], "column3": [3, 5]}),
+        ("1.5\tMix 3\n", {"column1": [1.5], "column2": ["Mix 3"]}),
+        ("Title\n1,397.5\n1,3.5\n", {"column1": [1, 1], "column2": [397.5, 3.5]}),
+        ("id,In,,fc\n,a,b,\nM1,1,2,3\n", {"id": ["M1"], "a": [1], "b": [2], "fc": [3]}),
+        ("id,In,,\n,a,b,c\nM1,1,2,3\n", {"id": ["M1"], "a": [1], "b": [2], "c": [3]}),
+        ("who,y\nSmith, J,1\nb,2\nc,3\n", {"who": ["Smith", "b", "c"], "y": [None, 2, 3]}),
         ("V,A,W\n1,2,3\n", {"V": [1], "A": [2], "W": [3]}),
         ("Inputs,Inputs,Output\nA,C,F\n1,2,3\n", {"A": [1], "C": [2], "F": [3]}),
     ],
@@ -135,10 +144,38 @@ def test_statistics_at_the_foot_are_left_out():
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("y\n1\n-999\n", "marks a gap"), ("date\n45306\n", "day counts")]
+    ("text", "words"),
+    [
+        ("y\n1\n-999\n", "marks a gap"),
+        ("date\n45306\n", "day counts"),
+        ("y\n1\n2\n\n4\n", "Empty rows"),
+        ("a,b\n1,1\np,2\nq,3\n", "read as text"),
+    ],
 )
 def test_numbers_that_may_be_something_else_are_pointed_out(text, words):
     assert words in said(read_text(text))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_tables_in_random_styles(seed):
+    rng = np.random.default_rng(seed)
+
+    def pick(*choices):
+        return choices[rng.integers(len(choices))]
+
+    rows, separator, mark = pick(2, 12, 60), pick(*",;\t |"), pick(*".,")
+    expected = {"time": [f"2020-01-{i % 28 + 1:02}" for i in range(rows)]} if pick(True, False) else {}
+    expected["kind"] = [pick("red", "dark blue", "Mix 3") for _ in range(rows)]
+    for name in ("P", "flow_rate", "Load(kN)")[: pick(1, 2, 3)]:
+        expected[name] = rng.normal(0, 300, rows).round(2).tolist()
+    cells = [[str(cell).replace(".", mark) for cell in row] for row in zip(*expected.values(), strict=True)]
+    if rows > 2:
+        row = rng.integers(rows)
+        cells[row][-1], expected[name][row] = pick("?", "NA", "oops"), None
+    text = io.StringIO()
+    text.write(pick("", "Results of the second long trial\n\n", "# a\n# rate: 100 Hz\n"))
+    csv.writer(text, delimiter=separator).writerows([list(expected), *cells])
+    assert content(read_text(text.getvalue())) == expected
 
 
 def test_numbered_headers():

@@ -83,9 +83,9 @@ class TableBuilder:
             if found.kind == "number":
                 made.append(columns.number_column(name, self.chunks[i], found, mark, unsure))
                 self._note_strays(made[-1], lines)
-                self.notices += columns.remarks(made[-1], found)
             else:
                 made.append(columns.text_column(name, found.kind, self.chunks[i]))
+            self.notices += columns.remarks(made[-1], found)
             self.chunks[i] = []
             progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * len(made) / len(kept))
         header_row = self.layout.header_row or (None if self.layout.names else 0)
@@ -102,7 +102,8 @@ class TableBuilder:
         if len(cells) >= used and extent(cells) <= used:
             return (cells + [""] * width)[:width]
         values, words = self.layout.count(cells)
-        if is_comment(cells[0]) or (words > values) or (self.layout.typed and not values):
+        is_shifted = len(cells) > used and sum(map(is_value, cells)) >= len(self.layout.typed)
+        if is_comment(cells[0]) or (self.layout.typed and (words > values or not values) and not is_shifted):
             self._skipped.append(line)
             return []
         (self._unsure if self.layout.spaced or len(cells) > used else self._short).append(line)
@@ -175,6 +176,8 @@ class TableBuilder:
                 f"The rows differ in length: most have {used} cells, but not {_lines(self._unsure)}. "
                 "Set the separator, or put quotes around cells that contain it."
             )
+        if used == 1 and len(set(np.diff(lines[:10_000]).tolist())) > 1 and not self._skipped:
+            self.notices.append("Empty rows were left out. If they are gaps in a series, write NaN in them.")
         cut_off = " The file may have been cut short." if self._short[-1:] == [lines[-1]] else ""
         for numbers, sentence in (
             (self._skipped, "Left out as titles, notes, totals or repeated headers: {}."),

@@ -33,6 +33,7 @@ class Survey:
     has_small_integers: bool = False
     unit: str = ""
     is_identifier: bool = False  # Leading zeros or more digits than a float holds.
+    has_numbers: bool = False  # Text with many numbers among the words.
 
 
 def survey(chunks: list[Chunk]) -> Survey:
@@ -43,7 +44,7 @@ def survey(chunks: list[Chunk]) -> Survey:
     if counts["date"] > counts["number"] and counts["date"] >= counts["word"]:
         return Survey("date")
     if counts["number"] < counts["word"] and distinct["number"] <= 2 * distinct["word"]:
-        return Survey("text")
+        return Survey("text", has_numbers=3 * counts["number"] > counts["word"])
     texts = [cell for cell in cells if isinstance(cell, str) and kinds[cell] == "number"]
     marks: Counter[str] = Counter()
     units = Counter({"": counts["number"] - len(texts)})
@@ -55,11 +56,13 @@ def survey(chunks: list[Chunk]) -> Survey:
             marks["." if point else ","] += 1
         elif point != comma:
             doubtful = doubtful or text
+    whole = [float(text) for text in texts if text.isdecimal()]
+    whole += [cell for cell in cells if isinstance(cell, float) and math.isfinite(cell)]
     return Survey(
         "number",
         max(marks, key=marks.__getitem__, default=None),
         doubtful,
-        any(re.fullmatch(r"-?[1-9]\d\d", text) for text in texts),
+        any(100 <= abs(value) < 1000 for value in whole) and all(value % 1 == 0 for value in whole),
         units.most_common(1)[0][0],
         any(map(_IDENTIFIER.fullmatch, texts)),
     )
@@ -117,7 +120,11 @@ def doubts(names: list[str], surveys: list[Survey], marks: list[str], options: R
 
 
 def remarks(column: Column, found: Survey) -> Iterator[str]:
-    """Sentences on numbers that may stand for something else."""
+    """Sentences on cells that may stand for something else than they were read as."""
+    if found.has_numbers:
+        yield f"'{column.name}' holds more words than numbers, so it was read as text."
+    if column.kind != "number":
+        return
     values = column.values
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if found.unit:

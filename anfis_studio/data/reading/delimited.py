@@ -20,6 +20,7 @@ from anfis_studio.errors import AnfisError
 BLOCK_CHARACTERS = 1_000_000  # No single call on a block keeps other threads waiting for long.
 BULK_CHARACTERS = 3_000_000  # Below this, importing pandas takes longer than it saves.
 _SAMPLE_CHARACTERS = 100_000
+_TERMINATOR = re.compile(r"(?<!;);+ *$", re.MULTILINE)
 
 
 def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Progress) -> Table:
@@ -29,6 +30,8 @@ def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Pr
     _check_is_table(head)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', head, re.IGNORECASE):
         head, options = head[declared.end() :], replace(options, separator=options.separator or declared[1])
+    if _has_row_terminators(_sample(head, options.header_row)):
+        head, blocks = _TERMINATOR.sub("", head), ((line, _TERMINATOR.sub("", text)) for line, text in blocks)
     sample = _sample(head, options.header_row)
     splitter = Splitter(options.separator or guess_separator(sample), sample)
     table = _gather(head, blocks, splitter, replace(options, separator=splitter.separator), size, progress)
@@ -105,6 +108,12 @@ def _check_is_table(head: str) -> None:
         raise AnfisError(
             "This is a web page, XML, JSON or a document, not a table. Save the data as CSV or .xlsx."
         )
+
+
+def _has_row_terminators(lines: list[str]) -> bool:
+    """Whether semicolons end the rows and part nothing, as in a MATLAB matrix or a CSV file saved twice."""
+    ends = [line.rstrip().endswith(";") for line in lines if line.strip()]
+    return 2 * sum(ends) > len(ends) and not any(";" in line.rstrip("; ") for line in lines)
 
 
 def _sample(head: str, header_row: int | None) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from anfis_studio.data.reading.cells import (
     Cell,
@@ -109,27 +109,34 @@ def _guess_header(rows: list[Row], start: int, layout: Layout, sample: list[list
     if not layout.typed:
         return next(i for i, (_, cells) in enumerate(rows) if extent(cells) == layout.used)
     filled_columns = sum(any(cell != "" for cell in cells) for cells in zip(*sample, strict=True))
-    best, most = None, 0
-    for index, (line, cells) in enumerate(rows[:start]):
+    best = None
+    for index, (_, cells) in enumerate(rows[:start]):
+        goes_on = index + 1 < start and all(
+            str(row[0])[:1] in ("#", "%") for _, row in rows[index : index + 2]
+        )
+        if goes_on or 3 * len(_filled(cells)) <= filled_columns or _is_title(cells, layout, sample):
+            continue
         values, words = layout.count(cells)
-        filled = [cell for cell in cells[: layout.width] if cell != ""]
-        distinct = len(set(filled)) - (extent(cells) > layout.width)
-        if 3 * len(filled) <= filled_columns or _is_title(cells, layout, sample):
-            continue
         if best is None:
-            if words > values or (words and _numbered_names(cells, layout)):
-                best, most = index, distinct
-            continue
-        above = rows[best][1]
-        is_units = index == best + 1 and distinct <= most + (above[0] == "") and _mostly_units(filled)
-        # A single word among values may be a stray in an early row of data.
-        set_apart = rows[index - 1][0] < line - 1 or re.search("^#|:$", str(above[0]))
-        is_stray = words == 1 and distinct == most and not set_apart
-        if words > values and distinct >= most and not is_units and not is_stray:
-            best, most = index, distinct
+            best = index if words > values or (words and _numbered_names(cells, layout)) else None
+        elif words > values and _displaces(rows[best : index + 1], layout):
+            best = index
     if best is None and start == 0 and _counts_columns(rows[0][1], layout, sample):
         return 0
     return best
+
+
+def _displaces(rows: list[Row], layout: Layout) -> bool:
+    """Whether the last of these rows makes a better header than the first."""
+    (first_line, first), (last_line, last) = rows[0], rows[-1]
+    held, offered = (len(set(_filled(cells))) - (extent(cells) > layout.width) for cells in (first, last))
+    adjacent = last_line == first_line + 1
+    if adjacent and offered <= held + (first[0] == "") and _mostly_units(last):
+        return False
+    if offered == held and layout.count(last)[1] == 1:  # One word may be a stray in an early row of data.
+        after_values = layout.count(rows[-2][1])[0] > 0 and len(rows) > 2
+        return not after_values and (not adjacent or bool(re.search(r"^#|:$| .+ ", str(first[0]))))
+    return offered >= held
 
 
 def _is_title(cells: list[Cell], layout: Layout, sample: list[list[Cell]]) -> bool:
@@ -146,7 +153,7 @@ def _is_title(cells: list[Cell], layout: Layout, sample: list[list[Cell]]) -> bo
 
 def _numbered_names(cells: list[Cell], layout: Layout) -> bool:
     """Whether a row is like ``time, 1, 2``: words first, then rising numbers."""
-    texts = [cell_text(cell) for cell in cells if cell != ""]
+    texts = [cell_text(cell) for cell in _filled(cells)]
     numbers = [float(text) for text in texts if re.fullmatch(r"[1-9]\d*(\.\d+)?|0", text)]
     words = texts[: len(texts) - len(numbers)]
     if not numbers or any(map(is_value, words)) or len(cells) < layout.used:
@@ -165,8 +172,12 @@ def _counts_columns(cells: list[Cell], layout: Layout, sample: list[list[Cell]])
     return counting and (texts[0] != "0" or 2 * fractional > len(columns))
 
 
-def _mostly_units(filled: list[Cell]) -> bool:
-    return 2 * sum(is_unit(cell) or cell == "-" for cell in filled) >= len(filled)
+def _filled(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell != ""]
+
+
+def _mostly_units(cells: list[Cell]) -> bool:
+    return 2 * sum(is_unit(cell) or cell == "-" for cell in cells) >= len(_filled(cells))
 
 
 def _all_units(cells: list[Cell]) -> bool:
@@ -203,9 +214,9 @@ def _take_header(
     names[0] = re.sub(r"^#+ *(?! |of )(?=[^#])", "", names[0])  # as numpy.savetxt marks a header
     if index and rows[index - 1][0] == line - 1 and extent(above := rows[index - 1][1]) > 1:
         # A name merged over two rows stands in the upper one.
-        for i in layout.typed:
-            if i < min(len(names), len(above)) and not names[i] and kind_of(above[i]) == "word":
-                names[i] = str(above[i])
+        for i, (name, upper, value) in enumerate(zip(names, above, sample[-1], strict=False)):
+            if not name and value != "" and kind_of(upper) == "word":
+                names[i] = str(upper)
     if len(names) < layout.used:
         names = _too_few_names(names, line, layout, sample, given=given)
     layout.names, layout.header_row, layout.first_row = names[: extent(list(names))], line, line + 1
@@ -224,11 +235,18 @@ def _skip_units(rows: list[Row], layout: Layout) -> None:
     """Pass over the rows of units or further names that follow the header."""
     for line, cells in rows if layout.typed else ():
         values, words = layout.count(cells)
-        lone_stray = words == 1 and not _mostly_units([cell for cell in cells if cell != ""])
+        lone_stray = words == 1 and not _mostly_units(cells)
         if not _all_units(cells) and (values or not words or lone_stray):
             break
         layout.first_row = line + 1
-        layout.notices.append(f"Line {line} was skipped as units or a second row of names.")
+        pairs = list(zip_longest(layout.names, map(cell_text, cells[: layout.used]), fillvalue=""))
+        if any(lower and not upper for upper, lower in pairs[1:]) and not _mostly_units(cells):
+            layout.names = [
+                lower or upper for upper, lower in pairs
+            ]  # The upper row names groups of columns.
+            layout.notices.append(f"The names were taken from lines {layout.header_row} and {line} together.")
+        else:
+            layout.notices.append(f"Line {line} was skipped as units or a second row of names.")
 
 
 def _too_few_names(

@@ -118,18 +118,18 @@ def guess_separator(lines: list[str]) -> str:
 
 def _score(lines: list[str], separator: str) -> float:
     rows = [_split_alone(line, separator) for line in lines if line.strip()]
-    usual = usual_rows(rows)[-20:]
+    usual = usual_rows(rows)
     if not usual:
         return 0
     width = len(usual[0])
-    cells = [str(cell) for row in usual for cell in row[:50]]
-    score = sum(_tidiness(cell, width) for cell in cells) / len(cells)
-    first = next(i for i, row in enumerate(rows) if len(row) == width and (row in usual or _is_data(row)))
-    below = [row for row in rows[first:] if row and row[0] != "" and not is_comment(row[0])]
-    score *= (1 + sum(len(row) == width or extent(row) == width for row in below)) / (1 + len(below))
+    first = next(i for i, row in enumerate(rows) if len(row) == width and (row is usual[0] or _is_data(row)))
+    body = [row for row in rows[first:] if extent(row) and not is_comment(row[0])] or usual
+    even = [row for row in body if width in (len(row), extent(row))] or usual
+    cells = [str(cell) for row in even[-20:] for cell in row[:50]]
+    score = sum(_tidiness(cell, separator, width) for cell in cells) / len(cells) * len(even) / len(body)
     above = rows[first - 1] if first else []
     if extent(usual[-1]) <= len(above) and extent(above) <= width and (width > 1 or "," not in str(above[0])):
-        score *= 1.3
+        score *= 1.3  # A header of the same width outweighs the handicaps below.
     return score * (0.8 if width == 1 else 0.9 if separator == SPACE else 1)
 
 
@@ -143,14 +143,17 @@ def _split_alone(line: str, separator: str) -> list[Cell]:
     if separator == SPACE:
         return _tokens(line)
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
-        return [line]
+        cells = []
+    return [cell.strip() for cell in (cells if len(cells) > 1 else [line])]
 
 
-def _tidiness(cell: str, width: int) -> float:
-    """1 for a value, less for a word, and next to nothing for a cell that another separator would split."""
+def _tidiness(cell: str, separator: str, width: int) -> float:
+    """1 for a value, less for a word, and least for a cell that another separator would split."""
     kind = kind_of(cell)
     if kind == "word" or cell.endswith(","):
-        return 0.05 if re.search(r"[\t;|]|\d[ ,]+[-+.]?\d|^[-+.\d]+,|,[-+.\d]+$", cell) else 0.5
+        if re.search(r"[\t;|]|\d[ ,]+[-+.]?\d|^[-+.\d]+,|,[-+.\d]+$", cell):
+            return 0.05
+        return 0.3 if separator == "," and re.search(r" [-+.\d]+$", cell) else 0.5
     return 0.5 if kind == "number" and " " in cell and (width == 1 or "," not in cell) else 1

@@ -45,7 +45,7 @@ def read_workbook(raw: bytes, options: ReadOptions, progress: Progress) -> Table
                 raise AnfisError(f"There is no sheet '{options.sheet}'. The sheets are: {', '.join(names)}.")
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, EOFError) as error:
         raise AnfisError(
-            f"The workbook is damaged, cut short or locked with a password ({error})."
+            f"The workbook is damaged, cut short, too large or locked with a password ({error})."
         ) from error
     if options.sheet is None and len(names) > 1:
         choice = f"Sheet '{table.options.sheet}' was read. The sheets are: {', '.join(names)}."
