@@ -1,6 +1,5 @@
 """The FuzzyLite Language."""
 
-
 import numpy as np
 
 from anfis_studio.fis.shapes import SHAPES, Corners

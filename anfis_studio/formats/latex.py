@@ -53,7 +53,7 @@ class _LatexReport(Report):
     def _line(self, term: MembershipFunction) -> str:
         names = self.system.input_names
         # Marks stand for the names while the numbers are reset, since a name may look like a number.
-        marked = _math(equation(term, [f"@{index}@" for index in range(len(names))], self.digits, r"\,"))
+        marked = _math(equation(term, [f"@{index}@" for index in range(len(names))], self.digits, r"\cdot"))
         return re.sub(r"@(\d+)@", lambda mark: names[int(mark[1])], marked)
 
     def rule(self, rule: Rule) -> str:

@@ -18,8 +18,8 @@ from anfis_studio.formats.portable import renaming_notes
 from anfis_studio.formats.probes import probe_rows, ranges
 
 _EPSILON = 1e-6  # fuzzylite takes numbers this close as equal
-_WEIGHT_SCALE = 1e30  # as far as a build of fuzzylite with floats can go
-_TRIALS = 500
+_WEIGHT_SCALES = (1.0, 1e30, 1e250)  # a build of fuzzylite with floats can take the second
+_TRIALS, _MOST_CHANGED = 500, 0.1
 
 
 class Translation:
@@ -41,7 +41,7 @@ class Translation:
         if safe.kind == "mamdani":
             self._refuse_other_maxima()
             self.notes.append(
-                "Other programs sample the output at other points, so results can differ by about a sample step."
+                "Other programs sample the output at other points, so results can be a sample step apart."
             )
         self._settle_weak_rules(may_scale=language == "FLL" and safe.defuzzification == "wtaver")
 
@@ -86,16 +86,19 @@ class Translation:
             dropped = np.where(strengths * scale <= _EPSILON, strengths, 0).sum(axis=0)
             return float(np.mean(dropped > by * strengths.sum(axis=0)))
 
-        if may_scale and share_changed(1, _EPSILON):
-            self._weight_scale = _WEIGHT_SCALE
+        if may_scale:
+            enough = (scale for scale in _WEIGHT_SCALES if not share_changed(scale, _EPSILON))
+            self._weight_scale = next(enough, _WEIGHT_SCALES[-1])
+        if self._weight_scale > 1:
             self.notes.append(
-                f"Every weight is multiplied by {_WEIGHT_SCALE:g}. That leaves the average as it is, "
+                f"Every weight is multiplied by {self._weight_scale:g}. That leaves the average as it is, "
                 "and keeps fuzzylite from dropping weak rules."
             )
-        if share := share_changed(self._weight_scale, 0.001):
-            self.notes.append(
-                f"fuzzylite drops very weak rules, which matters on about {share:.1%} of the inputs."
-            )
+        share = share_changed(self._weight_scale, 0.001)
+        dropping = f"fuzzylite drops very weak rules, which matters on about {share:.1%} of the inputs."
+        if share > _MOST_CHANGED:
+            raise AnfisError(f"{self.language} cannot express this system: {dropping} Export it as C.")
+        self.notes += [dropping] * (share > 0)
 
     def leaning(self, variable: Variable, term: MembershipFunction) -> list[Edge]:
         """The term's edges. A vertical one is made to lean a little, keeping its value on the edge."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from anfis_studio.data.writing import EXCEL_COLUMNS
 from anfis_studio.errors import AnfisError
+from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.consequents import consequent_coefficients
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import Rule, System
@@ -32,9 +33,10 @@ _LONGEST_FORMULA = 8192  # characters, in Excel
 _FIRST_INPUT = 5  # the row, on the sheet Model
 _FIRST_RULE = 3
 _LOG, _RELATIVE, _FIRST_LINE = 5, 6, 7  # the columns F, G and H of the sheet Rules
-_STYLES = {
+_STYLES: dict[str, dict[str, Any]] = {
+    "": {},
     "title": {"bold": True, "font_size": 14},
-    "header": {"bold": True, "bottom": 1, "text_wrap": True, "valign": "bottom"},
+    "header": {"bold": True, "bottom": 1},
     "input": {"bg_color": "#FFF6D5", "border": 1, "border_color": "#C8B560"},
     "output": {"bold": True, "bg_color": "#E3F0FF"},
     "warning": {"font_color": "#B3261E"},
@@ -142,12 +144,10 @@ class _Sheets:
         return rows + [self._output(column, len(rows) + column + 1) for column in range(len(system.outputs))]
 
     def _term(self, column: int, index: int) -> Row:
-        variable, row, plain = (
-            self._system.inputs[column],
-            self._term_rows[column, index],
-            self._term_rows[column, abs(index)],
-        )
+        variable = self._system.inputs[column]
+        row, plain = self._term_rows[column, index], self._term_rows[column, abs(index)]
         call = term_call(variable.mfs[abs(index) - 1])
+        # The letters are columns of the term's own row; NOT has a row below it.
         cells = "DEFG"[: len(call.params)]
         log = call.log("H", cells) if index > 0 else call.log_complement("H", "J", cells)
         params = [*call.params, "", "", "", ""][:4] if index > 0 else [""] * 4
@@ -183,51 +183,58 @@ class _Sheets:
             nested = f"EXP(Terms!J{row}-MAX({logs}))+(1-Terms!I{row})*({nested})"
         return f"MAX({logs})+LN({nested})"
 
-    def rules(self) -> list[Row]:
-        system, count = self._system, len(self._x)
+    def _log_strengths(self) -> Floats:
+        strengths = self._layers.strengths[0]
         with np.errstate(all="ignore"):
-            strengths, shares = self._layers.strengths[0], self._layers.normalised[0]
-            logs = np.where(
-                strengths > 0, np.log(strengths), system.engine.premises.log_strengths(self._x[:, None])[:, 0]
-            )
-        logs = logs.clip(min=_NEVER)
-        lines = [consequent_coefficients(system, output) for output in range(len(system.outputs))]
-        never = formula(repr(_NEVER))
-        top: list[Cell | str | float] = [
-            *[""] * 5,
-            Cell(logs.max(), f"MAX({self._down_rules(_LOG)})", "working"),
-            "",
+            faint = self._system.engine.premises.log_strengths(self._x[:, None])[:, 0]
+            return np.where(strengths > 0, np.log(strengths), faint).clip(min=_NEVER)
+
+    def _line(self, output: int, row: int, line: Floats) -> Row:
+        count = len(self._x)
+        first, last, constant = (_letters(self._line_start(output) + n) for n in (0, count - 1, count))
+        value = f"SUMPRODUCT({first}$1:{last}$1,{first}{row}:{last}{row})+{constant}{row}"
+        return [*line, Cell(line[:-1] @ self._x + line[-1], value)]
+
+    def _rules_heading(self, strongest: float, total: float) -> list[Row]:
+        """Above the titles stand the largest logarithm, the sum of the strengths, and the inputs."""
+        top: list[Cell | str] = [
+            *[""] * _LOG,
+            Cell(strongest, f"MAX({self._down_rules(_LOG)})", "working"),
+            Cell(total, f"SUM({self._down_rules(_RELATIVE)})", "working"),
         ]
-        header = _header(
-            "Rule", "If", "Weight", "Strength", "Share", "Logarithm of strength", "Beside the strongest"
-        )
-        for name in system.output_names:
-            top += [*map(self._input, range(count)), "", ""]
-            header += _header(
-                *(f"{name} per {source}" for source in system.input_names), f"{name} constant", name
-            )
-        rows: list[Row] = [top, header]
-        for place, rule in enumerate(system.rules):
-            row, relative = _FIRST_RULE + place, np.exp(logs[place] - logs.max()) * (logs[place] > _NEVER)
-            cells: list[Cell | str | float] = [
-                place + 1,
-                conditions(system, rule),
-                rule.weight,
-                Cell(strengths[place], f"EXP(F{row})"),
-                Cell(shares[place], f"IF(G{row}>0,G{row}/$G$1,0)"),
-                Cell(logs[place], f"IF(C{row}>0,{self._log_degree(rule)}+LN(C{row}),{never})", "working"),
-                Cell(relative, f"IF(F{row}>{never},EXP(F{row}-$F$1),0)", "working"),
+        titles = ["Rule", "If", "Weight", "Strength", "Share", "Logarithm of strength", "Relative strength"]
+        for name in self._system.output_names:
+            top += [*map(self._input, range(len(self._x))), "", ""]
+            titles += [
+                *(f"{name} per {source}" for source in self._system.input_names),
+                f"{name} constant",
+                name,
             ]
-            for output, line in enumerate(each[place] for each in lines):
-                first, last, constant = (
-                    _letters(self._line_start(output) + n) for n in (0, count - 1, count)
-                )
-                value = f"SUMPRODUCT({first}$1:{last}$1,{first}{row}:{last}{row})+{constant}{row}"
-                cells += [*line, Cell(line[:-1] @ self._x + line[-1], value)]
-            rows.append(cells)
-        top[6] = Cell(
-            np.exp(logs - logs.max())[logs > _NEVER].sum(), f"SUM({self._down_rules(_RELATIVE)})", "working"
-        )
+        return [top, _header(*titles)]
+
+    def rules(self) -> list[Row]:
+        system, logs, never = self._system, self._log_strengths(), formula(repr(_NEVER))
+        relative = np.exp(logs - logs.max()) * (logs > _NEVER)
+        lines = [consequent_coefficients(system, output) for output in range(len(system.outputs))]
+        rows = self._rules_heading(logs.max(), relative.sum())
+        for place, rule in enumerate(system.rules):
+            row = _FIRST_RULE + place
+            rows.append(
+                [
+                    place + 1,
+                    conditions(system, rule),
+                    rule.weight,
+                    Cell(self._layers.strengths[0, place], f"EXP(F{row})"),
+                    Cell(self._layers.normalised[0, place], f"IF(G{row}>0,G{row}/$G$1,0)"),
+                    Cell(logs[place], f"IF(C{row}>0,{self._log_degree(rule)}+LN(C{row}),{never})", "working"),
+                    Cell(relative[place], f"IF(F{row}>{never},EXP(F{row}-$F$1),0)", "working"),
+                    *(
+                        cell
+                        for output, each in enumerate(lines)
+                        for cell in self._line(output, row, each[place])
+                    ),
+                ]
+            )
         return rows
 
 
@@ -235,7 +242,7 @@ def _write(sheet: Any, rows: list[Row], styles: dict[str, Any]) -> None:
     for row, cells in enumerate(rows):
         for column, entry in enumerate(cells):
             cell = entry if isinstance(entry, Cell) else Cell(entry)
-            style = styles.get(cell.style)
+            style = styles[cell.style]
             if len(cell.formula) > _LONGEST_FORMULA or column >= EXCEL_COLUMNS:
                 raise AnfisError(
                     "This system's rules are too long for Excel's formulas. Export it as Python."
@@ -259,11 +266,11 @@ def workbook(system: System, saturate: bool) -> Export:
     require_rules(system)
     sheets, buffer = _Sheets(system, saturate), io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
+        styles = {name: book.add_format({"align": "left", **style}) for name, style in _STYLES.items()}
         for title, rows, widths, frozen in (
-            ("Model", sheets.model(), (28, 16, 12, 12, 48), 0),
-            ("Terms", sheets.terms(), (22, 18, *[13] * 8), 1),
-            ("Rules", sheets.rules(), (6, 60, *[13] * 60), 2),
+            ("Model", sheets.model(), (28, 20, 20, 20, 48), 0),
+            ("Terms", sheets.terms(), (22, 18, 10, *[20] * 7), 1),
+            ("Rules", sheets.rules(), (6, 60, 8, *[21] * 60), 2),
         ):
             sheet = book.add_worksheet(title)
             sheet.freeze_panes(frozen, 0) if frozen else sheet.hide_gridlines(2)

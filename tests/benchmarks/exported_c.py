@@ -5,6 +5,7 @@ Run ``python -m tests.benchmarks.exported_c``. It needs gcc, g++ and libfuzzylit
 
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,8 @@ def spread(name, shape, count):
         MembershipFunction(f"t{n}", shape, SHAPES[shape].spanning(c, half_width))
         for n, c in enumerate(centres)
     ]
+    if shape == "gbellmf":  # training leaves no whole slope, which a compiler could turn into products
+        terms = [replace(term, params=np.multiply(term.params, (1, 1.03, 1))) for term in terms]
     return Variable(name, (-1, 1), terms)
 
 

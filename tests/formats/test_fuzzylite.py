@@ -77,7 +77,7 @@ def test_odd_edges_keep_their_values_on_the_edge(tmp_path, format):
     assert any("leans by" in note for note in render(system, format, "m").notes)
 
 
-@pytest.mark.parametrize(("format", "least"), [("fll", 38), ("fcl", 15)])
+@pytest.mark.parametrize(("format", "least"), [("fll", 41), ("fcl", 15)])
 def test_the_corpus(tmp_path, shared, format, least):
     done = 0
     for system in cases.corpus_systems(shared):

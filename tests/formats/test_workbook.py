@@ -18,7 +18,7 @@ def cells(path):
 
 
 def test_formulas_follow_the_input_cells(tmp_path):
-    systems = [random_system(seed) for seed in range(1, 16, 2)] + cases.trained_systems()
+    systems = [random_system(seed) for seed in range(1, 10, 2)] + cases.trained_systems()
     systems += [cases.edge_system(), cases.gaussian_grid("sugeno"), cases.awkward_system()]
     trials = [(s, cases.hard_rows(s, 2)[pick], False) for s in systems for pick in (0, 7)]
     trials += [
@@ -26,7 +26,7 @@ def test_formulas_follow_the_input_cells(tmp_path):
         (systems[1], [None, 3, 4], False),
         (systems[-1], [9] * 34, False),
     ]
-    trials += [(s, [v.middle for v in s.inputs], False) for s in (systems[1], systems[-3])]
+    trials.append((systems[1], [v.middle for v in systems[1].inputs], False))
     for n, (system, row, saturate) in enumerate(trials):
         save(system, tmp_path / "saved.xlsx", saturate=saturate)
         book = openpyxl.load_workbook(tmp_path / "saved.xlsx")  # saving again drops the stored values

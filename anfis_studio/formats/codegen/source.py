@@ -32,7 +32,7 @@ MEANINGS = {
 # MATLAB's keywords, and the functions that the generated file calls.
 _MATLAB_WORDS = """break case catch classdef continue else elseif end for function global if otherwise parfor
 persistent return spmd switch try while abs assert double exp expm1 isempty isvector log log1p max min numel
-power reshape size zeros"""
+power reshape size zeros x y flags cases row outputs"""
 
 
 class SourceFile:
