@@ -8,15 +8,14 @@ from anfis_studio.cli.tables import given, read, refuse_overwriting
 from anfis_studio.data.writing import table_text, write_table
 from anfis_studio.fis.problems import problems
 from anfis_studio.fis.wording import sentence
-from anfis_studio.formats.fis_file import reading_notes
 from anfis_studio.formats.rule_text import rule_lines
 from anfis_studio.project.design import Design
-from anfis_studio.project.opening import is_project, load_design, save
+from anfis_studio.project.opening import is_project, open_design, save
 
 
 def _design(arguments: Namespace) -> Design:
-    design = load_design(arguments.model, arguments.design)
-    tell(*reading_notes(design.system))
+    design, notes = open_design(arguments.model, arguments.design)
+    tell(*notes)
     return design
 
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from anfis_studio.data.table import Column, Table
+from anfis_studio.data.table import Column, Table, cell_text
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.names import find_name, match_names
-from anfis_studio.fis.wording import number
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,10 @@ def label_codes(column: Column) -> tuple[list[str], Indices]:
     """A column's distinct values as text, sorted, and each row's position among them; -1 where missing."""
     import pandas as pd
 
-    codes, labels = pd.factorize(column.values, sort=True)
-    return [label if isinstance(label, str) else number(label, None) for label in labels], codes
+    # As numbers, 007 would lose its zeros and two long serial numbers could become one.
+    values = column.values if column.typed is None else np.where(column.missing, np.array(None), column.typed)
+    codes, labels = pd.factorize(values, sort=True)
+    return [cell_text(label) for label in labels], codes
 
 
 def shifted(values: Floats, shift: int) -> Floats:

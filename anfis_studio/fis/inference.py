@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from anfis_studio.fis.system import System
 
 _BLOCK_VALUES = 100_000
-_FAINT = 1e-250  # below this, strengths may have lost digits to underflow
-_LIFTED = math.log(1e-200)  # where such strengths are moved to: still far below any output set's height
+FAINT = 1e-250  # below this, strengths may have lost digits to underflow
+LIFTED = math.log(1e-200)  # where such strengths are moved to: still far below any output set's height
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,8 @@ class Engine:
             strengths = self.premises.strengths(columns)
             for output, consequent in enumerate(self.consequents):
                 values[block, output], evidence = consequent.crisp(strengths, columns)
-                if not np.minimum.reduce(evidence) > _FAINT:
-                    faint = block.start + (evidence <= _FAINT).nonzero()[0]
+                if not np.minimum.reduce(evidence) > FAINT:
+                    faint = block.start + (evidence <= FAINT).nonzero()[0]
                     values[faint, output], silent = self._from_logs(output, rows[faint].T)
                     if silent.any():
                         no_rule = np.zeros(values.shape, dtype=bool) if no_rule is None else no_rule
@@ -95,7 +95,7 @@ class Engine:
         strongest = logs.max(axis=0)
         silent = ~(strongest > -np.inf)
         if consequent.scale_free:
-            logs = logs - strongest + _LIFTED
+            logs = logs - strongest + LIFTED
         values, evidence = consequent.crisp(np.exp(logs), columns)
         if consequent.scale_free:
             silent |= evidence == 0
@@ -113,7 +113,7 @@ class Engine:
     def _normalised(self, strengths: Floats, columns: Floats) -> Floats:
         total = strengths.sum(axis=0)
         shares = strengths / total
-        if (faint := total <= _FAINT).any():
+        if (faint := total <= FAINT).any():
             logs = self.premises.log_strengths(columns[:, faint])
             lifted = np.exp(logs - logs.max(axis=0))
             shares[:, faint] = np.nan_to_num(lifted / lifted.sum(axis=0))

@@ -60,6 +60,11 @@ def distinct(names: Iterable[str], joint: str = "_") -> list[str]:
     return result
 
 
+def _as_seen(name: str) -> str:
+    """A name without the differences that the eye misses: spacing, and how its characters are encoded."""
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
 def find_name(wanted: str, available: Sequence[str]) -> int | None:
     """Where ``wanted`` is among the names: as it is, or as the safe form of exactly one of them."""
     if wanted in available:
@@ -67,7 +72,7 @@ def find_name(wanted: str, available: Sequence[str]) -> int | None:
     found = [
         index
         for index, name in enumerate(available)
-        if wanted in (_plain(name, RULE_WORDS), _with_checksum(name, RULE_WORDS), name.strip())
+        if _as_seen(wanted) in (_plain(name, RULE_WORDS), _with_checksum(name, RULE_WORDS), _as_seen(name))
     ]
     if len(found) > 1:
         rivals = " and ".join(f"'{available[index]}'" for index in found)

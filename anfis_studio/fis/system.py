@@ -146,25 +146,26 @@ class System:
                     )
 
     def _check_rules(self) -> None:
-        variables = self.inputs + self.outputs
-        counts = [len(variable.mfs) for variable in variables]
-        for number, rule in enumerate(self.rules, 1):
-            if len(rule.antecedent) != len(self.inputs) or len(rule.consequent) != len(self.outputs):
+        """Column by column, since a drag builds a system on every frame."""
+        parts = [rule.antecedent for rule in self.rules], [rule.consequent for rule in self.rules]
+        for variables, rows in zip((self.inputs, self.outputs), parts, strict=True):
+            if set(map(len, rows)) - {len(variables)}:
+                number = next(n for n, row in enumerate(rows, 1) if len(row) != len(variables))
                 raise AnfisError(
                     f"Rule {number} needs {len(self.inputs)} input and {len(self.outputs)} output indices."
                 )
-            for variable, count, index in zip(
-                variables, counts, rule.antecedent + rule.consequent, strict=True
-            ):
-                if not -count <= index <= count:
+            for variable, indices in zip(variables, zip(*rows, strict=True), strict=False):
+                used = set(indices)
+                if abs(worst := max(used, key=abs)) > len(variable.mfs):
                     raise AnfisError(
-                        f"Rule {number} uses membership function {abs(index)} of '{variable.name}', "
-                        f"which has {count}."
+                        f"Rule {indices.index(worst) + 1} uses membership function {abs(worst)} of "
+                        f"'{variable.name}', which has {len(variable.mfs)}."
                     )
-            if self.kind == "sugeno" and min(rule.consequent) < 0:
-                raise AnfisError(
-                    f"Rule {number} negates its consequent, which has no value in a Sugeno system."
-                )
+                if min(used) < 0 and rows is parts[1] and self.kind == "sugeno":
+                    raise AnfisError(
+                        f"Rule {indices.index(min(used)) + 1} negates its consequent, "
+                        "which has no value in a Sugeno system."
+                    )
 
     @cached_property
     def engine(self) -> Engine:

@@ -156,7 +156,7 @@ COMMANDS: dict[str, Command] = {
     "undo": Command(
         "&Undo",
         "Take back the last change.",
-        lambda w: w.document.history.undo(),
+        lambda w: w.document.travel(-1),
         "Ctrl+Z",
         "undo",
         lambda w: w.document.history.canUndo(),
@@ -164,7 +164,7 @@ COMMANDS: dict[str, Command] = {
     "redo": Command(
         "&Redo",
         "Make that change again.",
-        lambda w: w.document.history.redo(),
+        lambda w: w.document.travel(1),
         "Ctrl+Y; Ctrl+Shift+Z",
         "redo",
         lambda w: w.document.history.canRedo(),

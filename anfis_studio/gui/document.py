@@ -113,7 +113,13 @@ class Document(QObject):
         untouched = not self.modified and self.path is None
         self.history.push(_Change(self, label, project, merge))
         if from_file and untouched:  # the files still hold all there is, so closing loses nothing
-            self.mark_saved(self.revision, None)
+            self._saved_revision = self.revision
+        self.changed.emit()
+
+    def travel(self, steps: int) -> None:
+        """Undo (negative) or redo (positive) that many steps."""
+        self.history.setIndex(self.history.index() + steps)
+        self.changed.emit()
 
     def mark_saved(self, revision: int, path: Path | None) -> None:
         """Note which state is safe on disk."""
@@ -125,7 +131,6 @@ class Document(QObject):
         if project.current is not self.project.current:  # a run that lands beside a drag leaves it be
             self._dragged = None
         self.project, self.revision = project, revision
-        self.changed.emit()
 
     def _edited(self, system: System) -> Design:
         if self.watching or self.project.current is None:

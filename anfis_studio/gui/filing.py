@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from anfis_studio.formats.fis_file import reading_notes
 from anfis_studio.gui.dialogs.dialog import Answer, ask
 from anfis_studio.gui.dialogs.files import ask_to_save
 from anfis_studio.gui.figures.figure import Figure
@@ -19,7 +18,7 @@ from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.workspace import Workspace
 from anfis_studio.project.design import Design, Project
 from anfis_studio.project.examples import example
-from anfis_studio.project.opening import is_project, load_design, save
+from anfis_studio.project.opening import is_project, open_design, save
 from anfis_studio.project.storage import SUFFIX, load_project
 
 _MOST_RECENT = 8
@@ -72,7 +71,7 @@ class Filing(QObject):
                 lambda job: load_project(path), partial(self.replace, path=path), self.failed.emit
             )
         elif path.suffix.lower() == ".fis":
-            self.reader.start(lambda job: load_design(path), self._add_design, self.failed.emit)
+            self.reader.start(lambda job: open_design(path), self._add_design, self.failed.emit)
         else:
             self._workspace.importer.read(file_source(path))
 
@@ -80,10 +79,11 @@ class Filing(QObject):
         """Replace the project by an example."""
         self.reader.start(lambda job: example(name), self.replace, self.failed.emit)
 
-    def _add_design(self, design: Design) -> None:
+    def _add_design(self, opened: tuple[Design, list[str]]) -> None:
+        design, notes = opened
         self._document.add_design(f"Open {design.name}", design, from_file=True)
         self._document.navigated.emit("Membership")
-        self.remarked.emit(reading_notes(design.system))
+        self.remarked.emit(notes)
 
     def replace(self, project: Project, path: Path | None = None) -> None:
         """Put another project in the window, once the open one is safe."""

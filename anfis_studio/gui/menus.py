@@ -48,8 +48,6 @@ class Menus(QObject):
         for name in TOOLBAR:
             self.toolbar.addAction(self.actions[name]) if name else self.toolbar.addSeparator()
         look.changed.connect(self._recolour)
-        window.document.changed.connect(self.refresh)
-        window.document.history.indexChanged.connect(self.refresh)
         self._recolour()
 
     def _action(self, command: Command) -> QAction:

@@ -1,10 +1,11 @@
 """Training runs as the window sees them: started, watched, stopped, and kept as new designs."""
 
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from anfis_studio.data.dataset import Data
 from anfis_studio.gui.document import Document
@@ -14,7 +15,9 @@ from anfis_studio.project.design import Design
 from anfis_studio.project.runs import run, starting_point
 from anfis_studio.project.settings import CURRENT, Settings
 
-_FRAME_INTERVAL = 0.1  # seconds; drawing holds the interpreter, so more frames would slow the run itself
+# Drawing holds the interpreter, so frames are spaced by a multiple of what the last one cost.
+_REST_FACTOR = 14
+_SHORTEST_REST, _LONGEST_REST = 0.05, 0.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,9 @@ class Frame:
     stage: str
 
 
-def _train(job: Job, data: Data | None, settings: Settings, start: Design | None) -> Design:
+def _train(
+    job: Job, frame_wanted: threading.Event, data: Data | None, settings: Settings, start: Design | None
+) -> Design:
     train_rmse: list[float] = []
     check_rmse: list[float] = []
     due = 0.0
@@ -38,11 +43,12 @@ def _train(job: Job, data: Data | None, settings: Settings, start: Design | None
         train_rmse.append(progress.train_rmse)
         if progress.check_rmse is not None:
             check_rmse.append(progress.check_rmse)
-        if data is not None and (began := time.monotonic()) >= due:
+        if data is not None and frame_wanted.is_set() and (began := time.monotonic()) >= due:
+            frame_wanted.clear()
             bound, dataset, _ = starting_point(data, start)
             design = Design("Training…", progress.system(), dataset.recipe, bound)
             job.report(Frame(design, tuple(train_rmse), tuple(check_rmse), progress.fraction, progress.stage))
-            due = began + max(_FRAME_INTERVAL, 20 * (time.monotonic() - began))
+            due = began + 20 * (time.monotonic() - began)
 
     return run(data, settings, start, progress=on_epoch, should_stop=job.should_stop)
 
@@ -58,6 +64,7 @@ class Trainer(QObject):
         self._queue: list[tuple[Data | None, Settings, Design | None]] = []
         self._failures: list[str] = []
         self.frame: Frame | None = None
+        self._frame_wanted = threading.Event()
         self._runner.busy_changed.connect(self._on_busy_changed)
         document.replaced.connect(self._cancel)
 
@@ -113,11 +120,21 @@ class Trainer(QObject):
         if self._queue:
             request = self._queue.pop(0)
             self.frame = None
-            self._runner.start(lambda job: _train(job, *request), self._land, self._fail, self._show)
+            self._frame_wanted.set()
+            self._runner.start(
+                lambda job: _train(job, self._frame_wanted, *request), self._land, self._fail, self._show
+            )
 
     def _show(self, frame: Frame) -> None:
         self.frame, self._document.live = frame, frame.design
+        began = time.thread_time()
+
+        def rest() -> None:
+            seconds = min(_REST_FACTOR * (time.thread_time() - began), _LONGEST_REST) - _SHORTEST_REST
+            QTimer.singleShot(max(round(1000 * seconds), 0), self, lambda: self._frame_wanted.set())
+
         self._document.changed.emit()
+        QTimer.singleShot(round(1000 * _SHORTEST_REST), self, rest)
 
     def _land(self, design: Design) -> None:
         document = self._document

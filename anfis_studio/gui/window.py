@@ -268,8 +268,7 @@ class Window(QMainWindow):
         settings.setValue("geometry", self.saveGeometry())
         settings.setValue("panels", self._panels.saveState())
         self.hide()
-        for source in (self.document, self.document.history):  # the views are about to be torn down
-            source.blockSignals(True)
+        self.document.blockSignals(True)  # the views are about to be torn down
         end_jobs(self)
         self.autosave.close()
         event.accept()

@@ -98,12 +98,21 @@ class Assessment:
             # An error far below the target's own spread is no cause for alarm, whatever the ratio.
             overfits = judged["RMSE"] > _OVERFIT_RATIO * training["RMSE"] and judged["NDEI"] > 0.05
             loses = judged["RMSE"] > 1.01 * baseline["RMSE"] and judged["NDEI"] > 1e-4
-        told = f"its {self.judged} {measure.replace('Accuracy', 'accuracy')} is {figure(judged[measure])}"
+        told = f"the {self.judged} {measure.replace('Accuracy', 'accuracy')} is {figure(judged[measure])}"
         if overfits:
-            yield (
-                f"The model overfits {answer}: {told}, against {figure(training[measure])} in training. "
-                "Try fewer rules or more data."
+            # A line cannot overfit, so if it falls off as much, the held-out rows themselves are different.
+            line = self.fits[TRAINING].baseline[index]["RMSE"]
+            shifted = (
+                1.5 * baseline["RMSE"] * training["RMSE"] > judged["RMSE"] * line
+                and baseline["RMSE"] > 1.5 * line
             )
+            opening = (
+                f"The checking data for {answer} is unlike the training data"
+                if shifted
+                else f"The model overfits {answer}"
+            )
+            advice = "Linear regression falls off as much." if shifted else "Try fewer rules or more data."
+            yield f"{opening}: {told}, against {figure(training[measure])} in training. {advice}"
         if loses:
             rival = figure(baseline[measure])
             yield f"The model loses to linear regression on {answer}: {told}, against {rival}."

@@ -8,7 +8,7 @@ from anfis_studio.data.dataset import Data, Dataset
 from anfis_studio.data.recipe import Recipe
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import distinct
-from anfis_studio.fis.system import System
+from anfis_studio.fis.system import System, Variable
 from anfis_studio.learn.refit import FitState, can_refit, refit
 from anfis_studio.project.binding import bind, dataset_for
 from anfis_studio.project.metrics import Metrics, figure
@@ -60,14 +60,13 @@ class Validation:
         return rows
 
 
-def _premises(system: System) -> object:
-    curves = [[(term.shape, term.params) for term in variable.mfs] for variable in system.inputs]
+def _curves(variables: tuple[Variable, ...]) -> object:
+    return [[(term.shape, term.params) for term in variable.mfs] for variable in variables]
+
+
+def _firing(system: System) -> object:
     rules = [(rule.antecedent, rule.weight, rule.connective) for rule in system.rules]
-    return curves, rules, system.and_method, system.or_method, system.defuzzification
-
-
-def _consequents(system: System) -> object:
-    return [[term.params for term in variable.mfs] for variable in system.outputs]
+    return rules, system.and_method, system.or_method, system.defuzzification
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,9 +118,9 @@ class Design:
             recipe = recipe and recipe.renamed(*renamed[0])
         elif before != after:
             state = None
-        if _consequents(system) != _consequents(old):
+        if system.outputs is not old.outputs and _curves(system.outputs) != _curves(old.outputs):
             state = None  # typed consequents are the user's; a refit would overwrite them
-        moved = _premises(system) != _premises(old)
+        moved = _curves(system.inputs) != _curves(old.inputs) or _firing(system) != _firing(old)
         changed = self.data is not None and (moved or state != self.state or system.rules != old.rules)
         design = replace(self, system=system, recipe=recipe, state=state, edited=self.edited or changed)
         return replace(design, stale=design.refittable and (self.stale or (moved and refitting)))

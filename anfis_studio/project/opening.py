@@ -7,7 +7,7 @@ from typing import Any
 from anfis_studio.errors import AnfisError
 from anfis_studio.files import PathLike
 from anfis_studio.fis.system import System
-from anfis_studio.formats.fis_file import read_fis
+from anfis_studio.formats.fis_file import read_fis_with_notes
 from anfis_studio.project.design import Design, Project
 from anfis_studio.project.storage import SUFFIX, load_project, save_project
 
@@ -17,13 +17,19 @@ def is_project(path: PathLike) -> bool:
     return Path(path).suffix.lower() == SUFFIX
 
 
-def load_design(path: PathLike, name: str | None = None) -> Design:
-    """The design in a ``.fis`` file, or one design of a project: by default the one that was in view."""
+def open_design(path: PathLike, name: str | None = None) -> tuple[Design, list[str]]:
+    """As ``load_design``, with what there is to know about how a ``.fis`` was read."""
     if is_project(path):
-        return load_project(path).design(name)
+        return load_project(path).design(name), []
     if name is not None:
         raise AnfisError(f"{Path(path).name} is not a project, so it has no named designs.")
-    return Design(Path(path).stem, read_fis(path))
+    system, notes = read_fis_with_notes(path)
+    return Design(Path(path).stem, system), notes
+
+
+def load_design(path: PathLike, name: str | None = None) -> Design:
+    """The design in a ``.fis`` file, or one design of a project: by default the one that was in view."""
+    return open_design(path, name)[0]
 
 
 def load(path: PathLike) -> System:

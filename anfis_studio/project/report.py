@@ -61,10 +61,7 @@ def script(design: Design, project_name: str) -> str:
     lines = ["import anfis_studio as anfis", ""]
     if from_files and design.run.settings.structure != CURRENT:
         for name, table in tables.items():
-            # The decimal mark is found per column, which one given mark could not repeat.
-            options = "".join(
-                f", {k}={v!r}" for k, v in vars(table.options).items() if v is not None and k != "decimal"
-            )
+            options = "".join(f", {k}={v!r}" for k, v in vars(table.options).items() if v is not None)
             lines.append(f"{name} = anfis.read_table({table.name!r}{options})")
         held_out = "".join(f", {name}={name}" for name in tables if name != "table")
         lines += [f"setup = {_source(data.setup)}", f"settings = {_source(design.run.settings)}"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from anfis_studio.data.dataset import CHECKING, Data, Dataset, row_list
@@ -79,8 +80,9 @@ def run(
     result = train(**arguments, state=state, progress=progress, should_stop=should_stop)
     set_aside = tuple(int(dataset.training.rows[index]) for index in result.set_aside)
     name = f"{start.name.split(', tuned')[0]}, tuned" if start else settings.title
+    system = result.system if start else replace(result.system, name=Path(data.table.name).stem or "anfis")
     return Design(
-        name, result.system, dataset.recipe, data, set_aside, result.state, _record(settings, result, state)
+        name, system, dataset.recipe, data, set_aside, result.state, _record(settings, result, state)
     )
 
 

@@ -40,16 +40,21 @@ class Settings:
         return STRUCTURES[self.structure].options if self.structure in STRUCTURES else ()
 
     @property
+    def method_options(self) -> tuple[Option, ...]:
+        """The options that the method declares. With the structure given, Auto has only to tune it."""
+        return METHODS["lm" if self.method == AUTO != self.structure else self.method].options
+
+    @property
     def declared(self) -> tuple[Option, ...]:
         """Every option that applies, the structure's first."""
-        options = self.structure_options + METHODS[self.method].options
+        options = self.structure_options + self.method_options
         return tuple({option.name: option for option in options}.values())
 
     def choosing(self, structure: str, method: str) -> "Settings":
         """Another structure and method, keeping the options of whichever stays."""
         chosen = Settings(structure, method, self.seed)
         kept = chosen.structure_options * (structure == self.structure)
-        kept += METHODS[method].options * (method == self.method)
+        kept += chosen.method_options * (method == self.method)
         options = {option.name: self.options[option.name] for option in kept if option.name in self.options}
         return Settings(structure, method, self.seed, options)
 
@@ -65,6 +70,6 @@ class Settings:
     @property
     def title(self) -> str:
         """A name for the design that this yields."""
-        structure = [self.structure.replace("fcm", "FCM")] if self.structure in STRUCTURES else []
+        structure = [STRUCTURES[self.structure].label] if self.structure in STRUCTURES else []
         title = ", ".join(structure + [self.method] * (self.method != AUTO or not structure))
-        return title[0].upper() + title[1:]
+        return title if structure else METHODS[self.method].label

@@ -32,7 +32,9 @@ _DOCUMENT = "project.json"
 class _Column:
     name: str
     kind: Kind
-    labels: list[str]  # of text and dates, which are stored as positions in this list
+    labels: (
+        list[str] | None
+    )  # of text, dates and numbers as typed, which are stored as positions in this list
     strays: dict[int, str]
 
 
@@ -86,17 +88,24 @@ def _copied(source: Any, kind: Any, **given: Any) -> Any:
     return kind(**{name: getattr(source, name) for name in shared} | given)
 
 
-def _member(table: int, column: int) -> str:
-    return f"tables/{table}/{column}"
+def _member(table: int, column: int, part: str) -> str:
+    return f"tables/{table}/{column}.{part}"
 
 
 def _write_table(archive: zipfile.ZipFile, number: int, table: Table) -> _Table:
     columns = []
     for position, column in enumerate(table.columns):
-        labels, codes = ([], None) if column.kind == "number" else label_codes(column)
-        raw = column.values.astype("<f8").tobytes() if codes is None else codes.astype("<i8").tobytes()
-        # Long columns of measurements barely shrink, and take seconds to try.
-        archive.writestr(_member(number, position), raw, zipfile.ZIP_STORED if len(raw) > 1_000_000 else None)
+        parts, labels = {}, None
+        if column.kind == "number":
+            parts["numbers"] = column.values.astype("<f8").tobytes()
+        if column.kind != "number" or column.typed is not None:
+            labels, codes = label_codes(column)
+            parts["labels"] = codes.astype("<i8").tobytes()
+        for part, raw in parts.items():
+            # Long columns of measurements barely shrink, and take seconds to try.
+            archive.writestr(
+                _member(number, position, part), raw, zipfile.ZIP_STORED if len(raw) > 1e6 else None
+            )
         columns.append(_copied(column, _Column, labels=labels))
     return _copied(table, _Table, rows=len(table), columns=columns)
 
@@ -134,16 +143,22 @@ def save_project(project: Project, path: PathLike) -> None:
         )
 
 
+def _read_column(archive: zipfile.ZipFile, table: int, position: int, column: _Column, rows: int) -> Column:
+    def part(name: str, kind: str) -> Any:
+        member = archive.getinfo(_member(table, position, name))
+        if member.file_size != 8 * rows or not all(0 <= row < rows for row in column.strays):
+            raise AnfisError(f"column '{column.name}' does not have {rows:,} rows")
+        return np.frombuffer(archive.read(member), kind)
+
+    has_text = column.kind != "number" or column.labels is not None
+    text = np.array([*(column.labels or ()), None], dtype=object)[part("labels", "<i8")] if has_text else None
+    if column.kind == "number":
+        return _copied(column, Column, values=part("numbers", "<f8"), typed=text)
+    return _copied(column, Column, values=text)
+
+
 def _read_table(archive: zipfile.ZipFile, number: int, stored: _Table) -> Table:
-    columns = []
-    for position, column in enumerate(stored.columns):
-        member = archive.getinfo(_member(number, position))
-        if member.file_size != 8 * stored.rows or not all(0 <= row < stored.rows for row in column.strays):
-            raise AnfisError(f"column '{column.name}' does not have {stored.rows:,} rows")
-        values = np.frombuffer(archive.read(member), "<f8" if column.kind == "number" else "<i8")
-        if column.kind != "number":
-            values = np.array([*column.labels, None], dtype=object)[values]
-        columns.append(_copied(column, Column, values=values))
+    columns = (_read_column(archive, number, *each, stored.rows) for each in enumerate(stored.columns))
     return _copied(stored, Table, columns=tuple(columns))
 
 

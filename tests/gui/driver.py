@@ -106,7 +106,7 @@ class Driver:
         self.click(view.viewport(), QPoint(box.left() + 10, box.center().y()) if tick else box.center())
 
     def press(self, keys, *, settle=True):
-        if QApplication.activeWindow() is None:
+        if QApplication.activeWindow() is not self.window:
             self.activate(self.window)
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
         self.settle() if settle else self.breathe()

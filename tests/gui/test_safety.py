@@ -76,6 +76,7 @@ def test_a_failed_run_says_why_and_changes_nothing(app, tmp_path):
         "Settings", replace(app.document.project, settings=Settings("grid", options={"mfs": "900"}))
     )
     before = app.document.project
+    app.settle()
     app.click(app.window.training.train)
     assert "810,000" in app.window.training.remarks.text()
     assert app.document.project is before
@@ -219,7 +220,7 @@ def test_a_random_walk_ends_without_error_and_undoes_to_the_start(app, tmp_path,
     app.window.workspace.trainer.stop()
     app.settle()
     assert app.document.history.index() > 50
-    app.document.history.setIndex(0)
+    app.document.travel(-app.document.history.index())
     app.settle()
     assert (app.document.project.data, app.document.project.designs) == (start.data, start.designs)
     assert not app.document.modified

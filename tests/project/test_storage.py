@@ -27,7 +27,8 @@ def project():
     open_ended = variable("温度", 0, 10, a=("trapmf", -math.inf, -math.inf, 1, 3), b=("trimf", 0, 5, 10))
     by_hand = anfis.Design("By hand", replace(tipper(), inputs=(tipper().inputs[0], open_ended)))
     messy = read_text(
-        "day,x,y\n" + "".join(f"2024-01-{i:02},{'oops' if i == 5 else i / 3},{i % 4}\n" for i in range(1, 29))
+        "day,code,x,y\n"
+        + "".join(f"2024-01-{i:02},{i % 3:03},{'oops' if i == 5 else i / 3},{i % 4}\n" for i in range(1, 29))
     )
     validation = anfis.cross_validate(tables.data_of(messy), folds=2)
     return (
@@ -61,6 +62,7 @@ def test_everything_comes_back(project, path):
     for old, new in zip(project.data.table.columns, loaded.data.table.columns, strict=True):
         assert (old.name, old.kind, old.strays) == (new.name, new.kind, new.strays)
         np.testing.assert_array_equal(old.values, new.values)
+        assert list(map(old.text, range(28))) == list(map(new.text, range(28)))
 
 
 def test_a_new_process_gives_identical_numbers(project, path):

@@ -9,7 +9,7 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.consequents import consequent_coefficients, output_grid
-from anfis_studio.fis.inference import _FAINT, _LIFTED
+from anfis_studio.fis.inference import FAINT, LIFTED
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import conclusions, conditions, term_text
 from anfis_studio.formats.codegen.precision import limits, origins, rounded_in_order
@@ -168,7 +168,7 @@ class Layout:
 
     def _faint(self) -> float:
         if not self.single:
-            return _FAINT
+            return FAINT
         # In float, 1 - mu has few digits left long before it underflows.
         if any(index < 0 and call.has_log for (_, index), call in self._calls.items()):
             return 1e-2 * (self.system.sample_points / 5 if self.system.kind == "mamdani" else 1)
@@ -190,9 +190,9 @@ class Layout:
             "some_silent": "CONCLUSIONS" in tables and tables["CONCLUSIONS"].values.min() < self.base,
             "underflows": self._underflows(),
             "faint": self._faint(),
-            "lifted": math.log(_FLOAT_LIFTED[system.implication]) if self.single else _LIFTED,
-            "engine_faint": math.log(_FAINT / system.sample_points),
-            "engine_lifted": _LIFTED,
+            "lifted": math.log(_FLOAT_LIFTED[system.implication]) if self.single else LIFTED,
+            "engine_faint": math.log(FAINT / system.sample_points),
+            "engine_lifted": LIFTED,
         }
 
 

@@ -38,6 +38,7 @@ class ExportDialog(Dialog):
         self.formats = QListWidget()
         self.formats.addItems([entry.label for entry in FORMATS.values()])
         self.formats.setFixedWidth(190)
+        self.formats.setSpacing(2)
         explained(self.formats, "The kind of file to write.")
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from anfis_studio.data.decoding import ENCODINGS
 from anfis_studio.data.table import ReadOptions, Table
 from anfis_studio.gui.dialogs.dialog import Dialog
 from anfis_studio.gui.importer import Source
@@ -13,12 +14,11 @@ from anfis_studio.gui.widgets.controls import Choice, spin_box
 from anfis_studio.gui.widgets.layouts import form
 from anfis_studio.gui.workspace import Workspace
 
-_ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "cp932", "cp949")
 _WORDS: dict[str, dict[Any, str]] = {
     "separator": {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces", "|": "bars"},
     "decimal": {".": "decimal point", ",": "decimal comma"},
     "transpose": {False: "samples in rows", True: "samples in columns"},
-    "encoding": {name: name for name in _ENCODINGS},
+    "encoding": {name: name for name in ENCODINGS},
 }
 _FIELDS = {
     "sheet": ("Sheet", "The worksheet, or the variable of a .mat file."),

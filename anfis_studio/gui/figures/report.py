@@ -1,10 +1,12 @@
 """The report with its figures drawn, as HTML or as PDF."""
 
 import base64
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF
-from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from anfis_studio.files import write_whole
 from anfis_studio.gui.figures.charts import figure_of
@@ -16,6 +18,8 @@ REPORT_FILTERS = "Web page (*.html);;PDF (*.pdf)"
 
 
 def _pdf(html: str) -> bytes:
+    """Runs in a process of its own: Qt holds the interpreter for seconds while it lays out a long report."""
+    _application = QGuiApplication([])
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -26,7 +30,6 @@ def _pdf(html: str) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(page.size())
     document.setHtml(html)
-    # Page by page, so that the window's thread gets its turns in between.
     with QPainter(writer) as painter:
         for number in range(document.pageCount()):
             if number:
@@ -50,4 +53,8 @@ def write_report(project: Project, project_name: str, path: Path) -> None:
     }
     design = project.design()
     html = report_html(f"{design.system.name}: {design.name}" if design.data else design.name, parts, images)
-    write_whole(path, _pdf(html) if as_pdf else html)
+    if not as_pdf:
+        write_whole(path, html)
+        return
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        write_whole(path, process.submit(_pdf, html).result())

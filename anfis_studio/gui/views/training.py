@@ -96,8 +96,11 @@ class TrainingPanel(View):
     def _show_settings(self) -> None:
         project, busy = self.document.project, self._trainer.busy
         settings, data, folded = project.settings, project.data, self._option_area.isHidden()
-        self.train.setEnabled(not busy)
-        self.stop.setEnabled(busy)
+        usable, idle = (self.stop, self.train) if busy else (self.train, self.stop)
+        usable.setEnabled(True)
+        if idle.hasFocus() or (busy and self.resume.hasFocus()):  # the keyboard stays on what can be pressed
+            usable.setFocus()
+        idle.setEnabled(False)
         self.resume.setEnabled(not busy and project.current is not None and project.current.data is not None)
         if self.differs("fold", folded):
             self.unfold.setIcon(look.icon("chevron-right" if folded else "chevron-down", look.theme.accent))
@@ -107,7 +110,7 @@ class TrainingPanel(View):
         self.method.offer(((name, choice.label) for name, choice in METHODS.items()), settings.method)
         self.method.setToolTip(as_tooltip(METHODS[settings.method].summary))
         self._option_area.setFixedHeight(
-            min(len(settings.declared) + 1, 6) * (self.method.sizeHint().height() + 6)
+            min(len(settings.declared) + 1, 7) * (self.method.sizeHint().height() + 6)
         )
         self.size_note.setText("")
         self.refusal.say("")
@@ -175,7 +178,7 @@ class TrainingPanel(View):
                     ConfusionFigure(confusions(assessment)[list(assessment.fits).index(assessment.judged)])
                 )
             else:
-                self.fit.show_chart(fit_chart(assessment, output))
+                self.fit.show_chart(replace(fit_chart(assessment, output), y_label="predicted"))
 
     def _choose(self, _: object) -> None:
         project = self.document.project

@@ -1,12 +1,13 @@
 """Figures on screen: charts that zoom and can be clicked, and painted figures."""
 
 import html
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from anfis_studio.gui.figures.charts import ChartFigure, legend, placed, spans
@@ -118,18 +119,32 @@ class Legend(QWidget):
         self.setFixedHeight(int(height))
 
 
+@cache
+def _stamp(diameter: int) -> tuple[Any, Any, Any]:
+    """The pixels of one round mark, as offsets down and across, and how much of each it covers, out of 16."""
+    down, across = np.indices((diameter, diameter)).reshape(2, -1)
+    middle = (diameter - 1) / 2
+    cover = np.clip(middle + 1 - np.hypot(down - middle, across - middle), 0, 1)
+    return down, across, (16 * cover).astype(np.uint16)
+
+
+@cache
+def _shades(rgba: int) -> list[int]:
+    """The colour of a pixel by its cover, as see-through marks pile up on it."""
+    opacity = 1 - (1 - (rgba >> 24) / 255) ** (np.arange(256) / 16)
+    return [int(255 * each) << 24 | rgba & 0xFFFFFF for each in opacity]
+
+
 class _Dots(pg.GraphicsObject):
-    """Many like marks in one call: several times quicker to update than a ScatterPlotItem."""
+    """Many like marks, stamped into one image: several times quicker than having Qt draw each."""
 
     def __init__(self, plot: Plot) -> None:
         super().__init__()
-        self._plot, self._pen = plot, pg.mkPen()
+        self._plot, self._colour, self._diameter = plot, QColor(), 4
         self._x = self._y = np.empty(0)
 
-    def set_marks(self, x: Any, y: Any, pen: Any) -> None:
-        known = np.isfinite(x + y)
-        self._x, self._y, self._pen = x[known], y[known], pen
-        self._pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+    def set_marks(self, x: Any, y: Any, colour: QColor, diameter: int) -> None:
+        self._x, self._y, self._colour, self._diameter = x, y, colour, diameter
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -140,11 +155,25 @@ class _Dots(pg.GraphicsObject):
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *ignored: Any) -> None:
-        across, down = (np.clip(pixels, -1e4, 1e4) for pixels in self._plot.pixels(self._x, self._y))
+        scale = self._plot.devicePixelRatioF()
+        size = round(self._diameter * scale)
+        x, y = (np.round(scale * pixels - size / 2) for pixels in self._plot.pixels(self._x, self._y))
+        inside = (x > 0) & (x < scale * self._plot.width()) & (y > -size) & (y < scale * self._plot.height())
+        if not inside.any():
+            return
+        x, y = x[inside].astype(np.intp), y[inside].astype(np.intp)
+        down, across, cover = _stamp(size)
+        canvas = np.zeros((np.ptp(y) + size, np.ptp(x) + size), dtype=np.uint16)
+        places = ((y - y.min())[:, None] + down) * canvas.shape[1] + (x - x.min())[:, None] + across
+        np.add.at(canvas.ravel(), places.ravel(), np.tile(cover, len(x)))
+        pixels = np.minimum(canvas, 255).astype(np.uint8)
+        picture = QImage(
+            pixels.data, pixels.shape[1], len(pixels), pixels.shape[1], QImage.Format.Format_Indexed8
+        )
+        picture.setColorTable(_shades(self._colour.rgba()))
+        picture.setDevicePixelRatio(scale)
         painter.resetTransform()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(across) < 400)
-        painter.setPen(self._pen)
-        painter.drawPointsNp(across, down)
+        painter.drawImage(QPointF(x.min() / scale, y.min() / scale), picture)
 
 
 class _ChartPlot(Plot):
@@ -230,9 +259,7 @@ class ChartView(FigureHolder):
             )
         elif isinstance(item, _Dots):
             big = series.style == "marker"
-            item.set_marks(
-                x, y, pg.mkPen(theme.colour(series.colour, 255 if big else 170), width=9 if big else 4)
-            )
+            item.set_marks(x, y, theme.colour(series.colour, 250 if big else 180), 9 if big else 4)
         else:
             style = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
             # Qt strokes a long, thick line very slowly.

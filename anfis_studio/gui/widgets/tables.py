@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 from anfis_studio.data.table import Table
 from anfis_studio.data.writing import spreadsheet_text
 from anfis_studio.errors import AnfisError
+from anfis_studio.fis.wording import number
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip, explained
 
@@ -144,6 +145,16 @@ class DataCells(Cells):
     def text(self, row: int, column: int) -> str:
         return self._table.columns[column].text(row)
 
+    def display(self, row: int, column: int) -> str:
+        text = self.text(row, column)
+        computed = (
+            len(text) > 14
+            and "." in text
+            and self.is_numeric(column)
+            and row not in self._table.columns[column].strays
+        )
+        return number(self._table.columns[column].values[row], 8) if computed else text
+
     def is_numeric(self, column: int) -> bool:
         return self._table.columns[column].kind == "number"
 
@@ -185,7 +196,7 @@ class Grid(QTableView):
         """Size each column to its heading and first cells."""
         measure = self.fontMetrics().horizontalAdvance
         for column, heading in enumerate(self.cells.headings):
-            texts = [self.cells.text(row, column) for row in self.cells.order[: 12 if column < 40 else 1]]
+            texts = [self.cells.display(row, column) for row in self.cells.order[: 12 if column < 40 else 1]]
             self.setColumnWidth(column, min(max(map(measure, [heading, *texts])) + spare, widest))
 
     def _selected_spans(self) -> list[QItemSelectionRange]:

@@ -1,0 +1,53 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import doctest
+import importlib
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import anfis_studio as anfis
+from anfis_studio.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_EXAMPLES = [
+    path
+    for path in sorted((ROOT / "anfis_studio").rglob("*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_and_examples_work(page):
+    text, scope = page.read_text(encoding="utf-8"), {}
+    for target in re.findall(r"\]\(([^)#:]+)[#)]", text):
+        assert (page.parent / target).exists(), target
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(code, scope)
+    if commands := re.findall(r"^\$ anfis-studio (.*)", text, re.MULTILINE):
+        for example, name in (("solar", "solar.csv"), ("iris", "iris.csv"), ("mackey-glass", "series.csv")):
+            anfis.write_table(anfis.example(example).data.table, name)
+        for command in commands:
+            assert main(shlex.split(command, comments=True)) == 0, command
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.stem)
+def test_docstring_examples_hold(path):
+    name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    failed, attempted = doctest.testmod(importlib.import_module(name))
+    assert attempted
+    assert not failed
+
+
+@pytest.mark.parametrize("name", anfis.__all__)
+def test_public_names_load_and_are_documented(name):
+    assert getattr(anfis, name).__doc__
+    assert any(name in page.read_text(encoding="utf-8") for page in PAGES)
