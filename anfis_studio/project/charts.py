@@ -14,7 +14,7 @@ from anfis_studio.data.table import Column, Table
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.sampling import Surface
 from anfis_studio.fis.shapes import SHAPES
-from anfis_studio.fis.system import Variable
+from anfis_studio.fis.system import MembershipFunction, Variable
 from anfis_studio.fis.term_edits import extent
 from anfis_studio.project.assessment import MAX_DRAWN, Assessment
 from anfis_studio.project.design import Design
@@ -49,6 +49,7 @@ class Chart:
     y_label: str
     series: tuple[Series, ...] = ()
     log_y: bool = False
+    x_covers: tuple[float, ...] = ()  # values that the axis shows even if no mark is there
 
     def numbers(self) -> Table:
         """Every value behind the plot, one row per point."""
@@ -105,22 +106,27 @@ def against_target(table: Table, name: str, target: str | None) -> Chart:
     return Chart(f"{target} against {name}", label(column), label(table.column(target)), (points,))
 
 
-def curve_points(variable: Variable, count: int = 201) -> Floats:
-    """Where to sample a variable's terms so that corners and narrow peaks are drawn true."""
-    low, high = extent(variable)
-    marks = np.array([x for term in variable.mfs for x, _ in SHAPES[term.shape].handles(term.params)])
-    marks, hair = marks[(marks >= low) & (marks <= high)], 1e-6 * (high - low)
-    return np.unique(
-        np.clip(np.concatenate([np.linspace(low, high, count), marks, marks - hair, marks + hair]), low, high)
+def outline(term: MembershipFunction, span: tuple[float, float], count: int = 201) -> tuple[Floats, Floats]:
+    """Points along a term's curve, placed so that its corners and a narrow peak are drawn true."""
+    marks = np.clip([x for x, _ in SHAPES[term.shape].handles(term.params)], *span)
+    width, hair = np.ptp(marks), 1e-7 * (span[1] - span[0])
+    close = np.linspace(marks.min() - width, marks.max() + width, count // 5)
+    x = np.unique(
+        np.clip(np.concatenate([np.linspace(*span, count), close, marks, marks - hair, marks + hair]), *span)
     )
+    return x, term.value(x)
 
 
 def terms_chart(variable: Variable, before: Variable | None = None) -> Chart:
     """A variable's membership functions, over their dashed selves from before training if given."""
-    x = curve_points(variable)
-    series = [Series(term.name, x, term.value(x), colour=index) for index, term in enumerate(variable.mfs)]
-    for index, term in enumerate(before.mfs if before else ()):
-        series.insert(index, Series("" if index else "before training", x, term.value(x), "dashed", GUIDE))
+    span = extent(variable)
+    series = [
+        Series("" if index else "before training", *outline(term, span), "dashed", GUIDE)
+        for index, term in enumerate(before.mfs if before else ())
+    ]
+    series += [
+        Series(term.name, *outline(term, span), colour=index) for index, term in enumerate(variable.mfs)
+    ]
     return Chart(f"Membership functions of {variable.name}", variable.name, "membership", tuple(series))
 
 
@@ -132,7 +138,14 @@ def before_training(design: Design, name: str) -> Variable | None:
 
 def _errors(name: str, errors: Sequence[float], colour: int) -> Series:
     values = np.maximum(np.array(errors, dtype=float), 1e-16)  # an exact fit still has a place on a log axis
-    return Series(name, np.arange(1.0, len(values) + 1), values, "line", colour, thinned(len(values), 600))
+    return Series(
+        name,
+        np.arange(1.0, len(values) + 1),
+        values,
+        "marker" if len(values) == 1 else "line",
+        colour,
+        thinned(len(values), 600),
+    )
 
 
 def loss_chart(train: Sequence[float], check: Sequence[float], best_epoch: int = 0) -> Chart:
@@ -145,7 +158,7 @@ def loss_chart(train: Sequence[float], check: Sequence[float], best_epoch: int =
     if 0 < best_epoch <= len(train):
         kept = slice(best_epoch - 1, best_epoch)
         series.append(Series("kept", series[0].x[kept], series[0].y[kept], "marker", 2))
-    return Chart("Error per epoch", "epoch", "RMSE", tuple(series), log_y=True)
+    return Chart("Error per epoch", "epoch", "RMSE", tuple(series), log_y=True, x_covers=(0, 5))
 
 
 def overlaid_losses(designs: Sequence[Design]) -> Chart:
@@ -155,8 +168,7 @@ def overlaid_losses(designs: Sequence[Design]) -> Chart:
         for index, design in enumerate(designs)
         if (run := design.run)
     ]
-    series = [replace(s, style="marker") if len(s.x) == 1 else s for s in series]
-    return Chart("Checking error of each run", "epoch", "RMSE", tuple(series), log_y=True)
+    return Chart("Checking error of each run", "epoch", "RMSE", tuple(series), log_y=True, x_covers=(0, 5))
 
 
 def _per_set(assessment: Assessment, output: int) -> Iterator[tuple[Series, Floats, Floats]]:

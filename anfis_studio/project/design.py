@@ -129,8 +129,11 @@ class Design:
         """The design with any refit that it is owed."""
         if not self.stale or self.state is None:
             return self
-        training = self.dataset().training
-        return replace(self, system=refit(self.system, training.x, training.y, self.state), stale=False)
+        try:
+            training = self.dataset().training
+            return replace(self, system=refit(self.system, training.x, training.y, self.state), stale=False)
+        except AnfisError:  # an edit that cannot be refitted must still be kept, and saved
+            return replace(self, stale=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

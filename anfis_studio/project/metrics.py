@@ -12,7 +12,7 @@ Metrics = dict[str, float]  # by name; a measure that is not defined for the dat
 
 def figure(value: float) -> str:
     """A measure for reading; a dash where it is not defined."""
-    return "–" if np.isnan(value) else number(value)
+    return "–" if np.isnan(value) else number(value, 7 if 0.9999 < value < 1 else 4)
 
 
 def rmse(actual: Floats, predicted: Floats) -> float:

@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from anfis_studio.data.dataset import CHECKING, Data, Dataset, row_list
+import numpy as np
+
+from anfis_studio.data.dataset import CHECKING, TRAINING, Data, Dataset, row_list
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.system import System
 from anfis_studio.learn.catalogue import STRUCTURES
@@ -78,12 +80,25 @@ def run(
     state = start.state if start and start.data is data else None
     arguments = training_arguments(dataset, settings, system, data.setup.keep_outliers)
     result = train(**arguments, state=state, progress=progress, should_stop=should_stop)
+    result = replace(result, notes=(*result.notes, *_seen_before(start, dataset)))
     set_aside = tuple(int(dataset.training.rows[index]) for index in result.set_aside)
     name = f"{start.name.split(', tuned')[0]}, tuned" if start else settings.title
     system = result.system if start else replace(result.system, name=Path(data.table.name).stem or "anfis")
     return Design(
         name, system, dataset.recipe, data, set_aside, result.state, _record(settings, result, state)
     )
+
+
+def _seen_before(start: Design | None, dataset: Dataset) -> list[str]:
+    """A warning for each held-out set with rows that the starting design was trained on."""
+    if start is None or start.data is None:
+        return []
+    old = start.data.dataset.training
+    return [
+        f"'{start.name}' was trained on some of the {name} rows, so the {name} error is optimistic."
+        for name, samples in dataset.sets.items()
+        if name != TRAINING and samples.table is old.table and np.isin(samples.rows, old.rows).any()
+    ]
 
 
 def _record(settings: Settings, result: Result, start_state: FitState | None) -> Run:

@@ -88,9 +88,15 @@ class Driver:
             assert time.monotonic() < deadline, "the window never got there"
             time.sleep(0.002)
             self.breathe()
+        self.breathe()
 
     def settle(self):
-        self.wait(lambda: not any(runner.busy for runner in self.window.findChildren(Runner)))
+        def idle():
+            return not any(runner.busy for runner in self.window.findChildren(Runner))
+
+        self.wait(idle)
+        while not idle():  # drawing one result can start work on the next
+            self.wait(idle)
 
     def click(self, widget, at=None, *, settle=True):
         assert widget.isVisible()

@@ -165,3 +165,9 @@ def test_names_stay_text_in_the_report():
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
     assert "<i>" not in page
+
+
+def test_tuning_on_another_split_says_that_the_checking_error_is_optimistic(design):
+    reshuffled = replace(design.data, setup=replace(design.data.setup, split=anfis.Split(seed=9)))
+    assert "optimistic" in anfis.run(reshuffled, start=design).run.notes[-1]
+    assert not anfis.run(design.data, start=design).run.notes

@@ -38,7 +38,7 @@ def spans(chart: Chart) -> tuple[Span, Span]:
     marks = [placed(chart, series) for series in chart.series]
     ends = []
     for axis in range(2):
-        values = np.concatenate([np.empty(0), *(mark[axis] for mark in marks)])
+        values = np.concatenate([np.array(() if axis else chart.x_covers), *(mark[axis] for mark in marks)])
         values = values[np.isfinite(values)]
         ends.append((float(values.min()), float(values.max())) if len(values) else (0.0, 1.0))
     if any(series.style == "bars" for series in chart.series):

@@ -10,14 +10,14 @@ from anfis_studio.data.table import Table
 from anfis_studio.fis.consequents import MamdaniOutput
 from anfis_studio.fis.system import Variable
 from anfis_studio.fis.term_edits import extent
-from anfis_studio.fis.wording import number, term_text
+from anfis_studio.fis.wording import digits_within, number, term_text
 from anfis_studio.gui.figures.figure import LEFT, RIGHT, Frame, pen, write
 from anfis_studio.gui.theme import Theme, tinted
-from anfis_studio.project.charts import curve_points
+from anfis_studio.project.charts import outline
 from anfis_studio.project.trace import Trace
 
-_MOST_RULES = 50
-_GUTTER, _STRENGTH, _CELL_WIDTH, _HEAD, _ROW = 34, 66, 72, 104, 50
+_MOST_RULES, _MOST_TERMS = 50, 30
+_GUTTER, _STRENGTH, _CELL_WIDTH, _HEAD, _ROW = 34, 66, 76, 104, 50
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class InferenceFigure:
             output, box = position - len(system.inputs), frame.area
             silent = output >= 0 and trace.no_rule[output]
             write(painter, QRectF(box.left(), area.top() + 2, box.width(), line), variable.name, theme.text)
-            text = "no rule fired" if silent else number(values[position], 5)
+            text = "no rule fired" if silent else number(values[position], digits_within(*variable.range))
             write(
                 painter,
                 QRectF(box.left(), area.top() + line + 2, box.width(), line),
@@ -107,9 +107,10 @@ class InferenceFigure:
             )
             painter.fillRect(box, tinted(theme.line, 60))
             if output < 0:
-                x = curve_points(variable, 61)
-                for index, term in enumerate(variable.mfs[:30]):
-                    frame.line(painter, x, term.value(x), pen(theme.colour(index)))
+                used = {abs(system.rules[rule].antecedent[position]) - 1 for rule in self.rules}
+                for index, term in enumerate(variable.mfs):
+                    if index in used or len(variable.mfs) <= _MOST_TERMS:
+                        frame.line(painter, *outline(term, frame.x_span, 61), pen(theme.colour(index)))
             elif trace.layers.aggregates is not None:
                 aggregate = trace.layers.aggregates[0, :, output]
                 grid = np.linspace(*frame.x_span, len(aggregate))
@@ -201,8 +202,7 @@ class InferenceFigure:
         implied: np.ndarray | None,
     ) -> None:
         term = abs(used) - 1
-        x = curve_points(Variable("", variable.range, variable.mfs[term : term + 1]), 61)
-        heights = variable.mfs[term].value(x)
+        x, heights = outline(variable.mfs[term], frame.x_span, 61)
         heights = heights if used > 0 else 1 - heights
         if implied is None:
             level = self.trace.layers.memberships[position][0, term]

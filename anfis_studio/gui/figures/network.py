@@ -9,11 +9,13 @@ from anfis_studio.data.table import Table
 from anfis_studio.fis.wording import number
 from anfis_studio.gui.figures.figure import LEFT, RIGHT, pen, write
 from anfis_studio.gui.theme import Theme, tinted
+from anfis_studio.project.charts import GUIDE
 from anfis_studio.project.trace import Trace
 
 _MOST_RULES = 16
 _HEAD, _PITCH, _NODE = 44, 25, 21
 _IN_SIGHT = 440
+_GAPS = (0.17, 0.43, 0.08, 0.08, 0.24, 0)  # of what the nodes leave
 _WIDTHS = (0.15, 0.16, 0.115, 0.085, 0.115, 0.15)  # of the page; the rest is for the wires
 
 
@@ -55,10 +57,12 @@ class NetworkFigure:
     def _layers(self) -> list[list[_Node]]:
         system, layers, rules = self.trace.system, self.trace.layers, self.rules
         used = {r: [(i, abs(t) - 1) for i, t in enumerate(system.rules[r].antecedent) if t] for r in rules}
-        terms = sorted({pair for pairs in used.values() for pair in pairs})
+        named = {pair for pairs in used.values() for pair in pairs}
+        idle = set(range(len(system.inputs))) - {i for i, _ in named}
+        terms = sorted(named | {(i, -1) for i in idle})
         place = {pair: position for position, pair in enumerate(terms)}
         strengths, shares = layers.strengths[0], layers.normalised[0]
-        memberships = [float(layers.memberships[i][0, t]) for i, t in terms]
+        memberships = [float(layers.memberships[i][0, t]) if t >= 0 else 0 for i, t in terms]
         outputs = [
             "no rule" if silent else number(v)
             for v, silent in zip(layers.outputs[0], self.trace.no_rule, strict=True)
@@ -70,6 +74,8 @@ class NetworkFigure:
             ],
             [
                 _Node(system.inputs[i].mfs[t].name, f"{m:.3f}", m, (i,), t)
+                if t >= 0
+                else _Node("(in no condition)", "", 0, (i,), GUIDE)
                 for (i, t), m in zip(terms, memberships, strict=True)
             ],
             [
@@ -118,33 +124,48 @@ class NetworkFigure:
             *last,
         ]
 
-    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        layers, line = self._layers(), painter.fontMetrics().height()
-        spare = (1 - sum(_WIDTHS)) * area.width() - 8
-        left, boxes = area.left() + 4, []
-        for nodes, share, gap, heading in zip(
-            layers, _WIDTHS, (0.17, 0.43, 0.08, 0.08, 0.24, 0), self._headings(), strict=True
-        ):
+    def _lay_out(self, layers: list[list[_Node]], area: QRectF) -> list[list[QRectF]]:
+        spare, left, boxes = (1 - sum(_WIDTHS)) * area.width() - 8, area.left() + 4, []
+        for nodes, share, gap in zip(layers, _WIDTHS, _GAPS, strict=True):
             # A long layer runs on below; the others stay where they are in sight without scrolling.
             room = min(area.height() - _HEAD - 4, max(_IN_SIGHT, _PITCH * len(nodes)))
-            width, pitch = share * area.width(), min(room / max(len(nodes), 1), 90)
+            width, pitch = share * area.width(), min(room / len(nodes), 90)
             top = area.top() + _HEAD + (room - pitch * len(nodes)) / 2 + (pitch - _NODE) / 2
             boxes.append(
                 [QRectF(left, top + position * pitch, width, _NODE) for position in range(len(nodes))]
             )
-            for row, (text, colour) in enumerate(zip(heading, (theme.text, theme.muted), strict=True)):
-                write(painter, QRectF(left - 14, area.top() + 3 + row * line, width + 28, line), text, colour)
             left += width + gap * spare
+        for position, box in enumerate(boxes[0]):  # each input sits beside its own terms
+            own = [
+                place.top()
+                for node, place in zip(layers[1], boxes[1], strict=True)
+                if position in node.sources
+            ]
+            box.moveTop((own[0] + own[-1]) / 2)
+        return boxes
+
+    def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        layers, line = self._layers(), painter.fontMetrics().height()
+        boxes = self._lay_out(layers, area)
+        for (box, *_), heading in zip(boxes, self._headings(), strict=True):
+            for row, (text, colour) in enumerate(zip(heading, (theme.text, theme.muted), strict=True)):
+                write(
+                    painter,
+                    QRectF(box.left() - 14, area.top() + 3 + row * line, box.width() + 28, line),
+                    text,
+                    colour,
+                )
         for depth in range(1, len(layers)):
+            boldness = min(1, max(20 / sum(len(node.sources) or 1 for node in layers[depth]), 0.25))
             for node, box in zip(layers[depth], boxes[depth], strict=True):
                 for source in node.sources:
                     origin, start = layers[depth - 1][source], boxes[depth - 1][source]
-                    level = origin.level if node.rule is None and depth > 1 else node.level
+                    level = boldness * (origin.level if node.rule is None and depth > 1 else node.level)
                     lit = self.lit is not None and self.lit in (node.rule, origin.rule)
                     painter.setPen(
                         pen(
-                            theme.text if lit else tinted(theme.accent, int(40 + 200 * level)),
-                            0.7 + lit + level,
+                            theme.text if lit else tinted(theme.accent, int(45 + 200 * level)),
+                            1 + level / 2 * (level > 0.5),
                         )
                     )
                     painter.drawLine(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.shapes import SHAPES
@@ -15,7 +15,7 @@ from anfis_studio.fis.term_edits import extent
 from anfis_studio.gui.theme import look, tinted
 from anfis_studio.gui.widgets.controls import explained
 from anfis_studio.gui.widgets.plots import Plot
-from anfis_studio.project.charts import GUIDE, curve_points
+from anfis_studio.project.charts import GUIDE, outline
 
 _HANDLE_REACH, _CURVE_REACH = 10, 7  # pixels
 _NEAR_MARGIN, _FAR_MARGIN = 0.04, 0.25  # of the range, shown beyond each end
@@ -40,6 +40,7 @@ class CurveEditor(Plot):
     nudged = Signal(float)
     stepped = Signal(int)  # to a neighbouring term
     deleted = Signal()
+    zoomed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,6 +48,8 @@ class CurveEditor(Plot):
         self._variable, self._selected = Variable("", (0, 1)), 0
         self._held: tuple[Grip, float] | None = None
         self._moved = False
+        self._whole = (0.0, 1.0)
+        self._zoomed: tuple[object, tuple[float, float]] = (None, self._whole)  # which variable, and where
         self._curves: list[Any] = []
         self._ghosts: list[Any] = []
         self._beyond = [pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)) for _ in range(2)]
@@ -58,7 +61,7 @@ class CurveEditor(Plot):
         self.setMouseTracking(True)
         explained(
             self,
-            "Drag a curve by its body or its handles; Esc calls a drag off. "
+            "Drag a curve by its body or its handles; Esc calls a drag off. The wheel zooms. "
             "Keys: ↑ ↓ pick a term, ← → slide it (Shift for more), Delete removes it.",
             "Membership functions",
         )
@@ -94,8 +97,10 @@ class CurveEditor(Plot):
             (high - low) * (_FAR_MARGIN if beyond else _NEAR_MARGIN)
             for beyond in (min(marks, default=low) < low - near, max(marks, default=high) > high + near)
         )
-        if self.viewRange()[0] != [low - left, high + right]:
-            self.setRange(xRange=(low - left, high + right), yRange=(-0.03, 1.07), padding=0)
+        self._whole = (low - left, high + right)
+        shown = self._zoomed[1] if self._zoomed[0] == (variable.name, variable.range) else self._whole
+        if self.viewRange()[0] != list(shown):
+            self.setRange(xRange=shown, yRange=(-0.03, 1.07), padding=0)
         for region, ends in zip(self._beyond, ((low - left, low), (high, high + right)), strict=True):
             region.setRegion(ends)
             region.setBrush(tinted(look.theme.line, 70))
@@ -108,7 +113,7 @@ class CurveEditor(Plot):
         self.dress(variable.name, "membership")
         if self._held is None:
             self._frame(variable)
-        x = curve_points(Variable("", tuple(self.viewRange()[0]), variable.mfs))
+        span = tuple(self.viewRange()[0])
         for index, (curve, term) in enumerate(
             zip(self._items(self._curves, len(variable.mfs)), variable.mfs, strict=True)
         ):
@@ -118,11 +123,11 @@ class CurveEditor(Plot):
                 theme.colour(index, 70 if faded else 255),
                 width=3 if chosen else 1 + (len(variable.mfs) <= 12),
             )
-            curve.setData(x, term.value(x), pen=stroke, fillLevel=None if fill is None else 0, brush=fill)
+            curve.setData(*outline(term, span), pen=stroke, fillLevel=None if fill is None else 0, brush=fill)
         old = before.mfs if before else ()
         for ghost, term in zip(self._items(self._ghosts, len(old)), old, strict=True):
             ghost.setData(
-                x, term.value(x), pen=pg.mkPen(theme.colour(GUIDE, 170), style=Qt.PenStyle.DashLine)
+                *outline(term, span), pen=pg.mkPen(theme.colour(GUIDE, 170), style=Qt.PenStyle.DashLine)
             )
         across, up = (
             self.handle_places(selected) if variable.mfs and self.movable else (np.empty(0), np.empty(0))
@@ -169,6 +174,21 @@ class CurveEditor(Plot):
         if event.button() == Qt.MouseButton.LeftButton and (grip := self._grip_at(event.position())):
             self._held, self._moved = (grip, event.position().x()) if self.movable else None, False
             self.grabbed.emit(grip)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._held is None:
+            at, factor = self._value_at(event.position()), 0.998 ** event.angleDelta().y()
+            left, right = (
+                min(max(at + (end - at) * factor, self._whole[0]), self._whole[1])
+                for end in self.viewRange()[0]
+            )
+            share = (right - left) / (self._whole[1] - self._whole[0])
+            if share > 1e-3:
+                self._zoomed = (
+                    (self._variable.name, self._variable.range) if share < 0.98 else None,
+                    (left, right),
+                )
+                self.zoomed.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)

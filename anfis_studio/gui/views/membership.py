@@ -32,6 +32,7 @@ class MembershipView(SystemView):
             lambda step: self.document.select(self.document.slot, (self.document.term or 0) + step)
         )
         self.editor.deleted.connect(self.form.remove_term)
+        self.editor.zoomed.connect(self.redo_all)
         self._plot = FigureHolder()
         self._plot.setLayout(column(self._legend, (self.editor, 1)))
         self._equations = TextCells(labels=2)

@@ -48,7 +48,7 @@ class ProbeBar(SystemView):
             explained(slider, f"Slide {name} over its range.")
             slider.valueChanged.connect(partial(self._slide, index))
             field = self.fields[index] = Field(f"Type a value of {name}.", partial(self._type, index))
-            field.setFixedWidth(72)
+            field.setFixedWidth(84)
             caption = ShortLabel(name)
             caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             caption.setMaximumWidth(110)

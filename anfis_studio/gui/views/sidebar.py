@@ -111,7 +111,7 @@ class Variables(SystemView):
             self.document.navigated.emit("Membership")
 
     def _rename(self, item: QTreeWidgetItem) -> None:
-        self._seen.clear()  # so that a refused name is put back
+        self.redo_all()  # so that a refused name is put back
         if slot := self._slot_of(item):
             self.edit(
                 "Rename variable", lambda system: variable_edits.rename_variable(system, slot, item.text(0))
@@ -168,14 +168,13 @@ class Designs(View):
 
     def _rename(self, item: QTreeWidgetItem) -> None:
         project, index = self.document.project, self.tree.indexOfTopLevelItem(item)
-        self._seen.clear()
+        self.redo_all()
         with self.notice.catching():
             if index in range(len(project.designs)) and item.text(0) != project.designs[index].name:
                 name = checked_name(item.text(0), [design.name for design in project.designs])
                 self.document.apply(
                     "Rename design", project.with_design(replace(project.designs[index], name=name), index)
                 )
-        self.invalidate()
 
     def _duplicate(self) -> None:
         if (design := self.document.project.current) is not None:

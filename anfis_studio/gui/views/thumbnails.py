@@ -16,7 +16,7 @@ from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.controls import explained
 from anfis_studio.gui.widgets.layouts import column, scrolling
 from anfis_studio.gui.workspace import Workspace
-from anfis_studio.project.charts import curve_points
+from anfis_studio.project.charts import outline
 
 _LEAST_WIDTH, _HEIGHT = 132, 70
 
@@ -93,12 +93,12 @@ def _paint_card(painter: QPainter, area: QRectF, card: _Card) -> None:
         theme.muted if used == 0 else theme.text,
         LEFT,
     )
-    frame, x = Frame(area.adjusted(6, line + 3, -6, -5), extent(variable)), curve_points(variable, 41)
+    frame = Frame(area.adjusted(6, line + 3, -6, -5), extent(variable))
     for index, term in enumerate(variable.mfs):
-        lit = used is not None and abs(used) == index + 1
+        lit, points = used is not None and abs(used) == index + 1, outline(term, frame.x_span, 41)
         if lit:
-            frame.fill(painter, x, term.value(x), theme.colour(index, 110))
-        frame.line(painter, x, term.value(x), pen(theme.colour(index, 255 if lit or used is None else 70)))
+            frame.fill(painter, *points, theme.colour(index, 110))
+        frame.line(painter, *points, pen(theme.colour(index, 255 if lit or used is None else 70)))
 
 
 class Thumbnails(SystemView):

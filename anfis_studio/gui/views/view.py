@@ -55,6 +55,11 @@ class View(QWidget):
         if self.isVisible():
             self._timer.start()
 
+    def redo_all(self) -> None:
+        """Ask for a refresh that takes nothing as up to date."""
+        self._seen.clear()
+        self.invalidate()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
 

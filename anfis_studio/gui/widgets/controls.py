@@ -13,6 +13,9 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QWidget,
 )
@@ -136,6 +139,16 @@ class Choice(QComboBox):
         self.setMinimumContentsLength(characters)
         self.setMaxVisibleItems(16)
         self.activated.connect(lambda: act(self.value))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt does, but with an ellipsis on text that does not fit."""
+        option, painter = QStyleOptionComboBox(), QStylePainter(self)
+        self.initStyleOption(option)
+        painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideRight, self.width() - 30
+        )
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     @property
     def value(self) -> Any:

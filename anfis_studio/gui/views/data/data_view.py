@@ -116,7 +116,7 @@ class DataView(View):
             self.scatter.show_chart(against_target(table, name, target))
 
     def _fit_roles(self) -> None:
-        self.role_grid.fit_columns(130, spare=14)
+        self.role_grid.fit_columns(150, spare=14)
         self.role_grid.setColumnWidth(columns.SPREAD, 74)
         self.role_grid.horizontalHeader().setSectionResizeMode(columns.NAME, QHeaderView.ResizeMode.Stretch)
 

@@ -292,7 +292,7 @@ class RulesInWords(_RuleList):
             default=0,
         )
         grid.verticalHeader().setDefaultSectionSize(
-            min(max(tallest, metrics.height()), 9 * metrics.height()) + 10
+            min(max(tallest, metrics.height()), 13 * metrics.height()) + 10
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
