@@ -14,6 +14,7 @@ from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 from anfis_studio.learn.model.rows import is_constant, ranges
 from anfis_studio.learn.naming import any_value, named
 from anfis_studio.learn.samples import Samples
+from anfis_studio.learn.state import Scaling
 
 _SCORE_RANGE = (-10.0, 10.0)
 
@@ -70,10 +71,18 @@ class Frame:
         return self.system(terms, product(*(range(1, count + 1) for count in counts.values())), consequents)
 
     def clusters(
-        self, columns: Sequence[int], widths: Floats, centres: Floats, consequents: str = "linear"
+        self,
+        columns: Sequence[int],
+        widths: Floats,
+        centres: Floats,
+        scaling: Scaling,
+        consequents: str = "linear",
     ) -> System:
-        """A rule for each row of ``widths`` and ``centres``, with a Gaussian of its own on each of ``columns``."""
-        params = np.stack([np.broadcast_to(widths, centres.shape).T, centres.T], axis=-1).tolist()
+        """A rule for each row of scaled ``widths`` and ``centres``, with its own Gaussian on each of ``columns``."""
+        scales, shifts = (
+            [part[c] for c in columns] for part in (scaling.input_scales, scaling.input_centres)
+        )
+        params = np.stack(np.broadcast_arrays(widths * scales, centres * scales + shifts)).T.tolist()
         terms = {
             column: [MembershipFunction("", "gaussmf", pair) for pair in pairs]
             for column, pairs in zip(columns, params, strict=True)

@@ -41,6 +41,7 @@ class _Moves:
     def __init__(self, here: Posterior, columns: Collection[int]) -> None:
         objective = here.fit.objective
         system, keys, coding = objective.network.template, objective.network.terms.keys, objective.coding
+        spots = objective.network.terms.spots
         spare = len(here.fit.theta)  # an entry that is always 0, to pad with
         entries = np.full((len(keys) + 1, max(np.bincount(coding.owners), default=1)), spare)
         kinds: dict[tuple[object, ...], list[int]] = {}
@@ -48,7 +49,9 @@ class _Moves:
             mine, mf = (coding.owners == term).nonzero()[0], system.inputs[column].mfs[index]
             entries[term, : len(mine)] = mine
             if len(mine) and column in columns:
-                kinds.setdefault((column, mf.shape, len(mine)), []).append(term)
+                moving = (coding.places[mine] - spots[term].start) // spots[term].step
+                held = tuple(round(value, 9) for value in np.delete(here.fit.params[spots[term]], moving))
+                kinds.setdefault((column, mf.shape, held), []).append(term)
         pairs = [pair for terms in kinds.values() for pair in combinations(terms, 2)]
         if _multiplies(system):
             gaussians = (terms for (_, shape, _), terms in kinds.items() if shape == "gaussmf")

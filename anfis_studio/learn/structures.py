@@ -171,9 +171,7 @@ class Plan:
         if self._structure == "grid":
             return frame.named(frame.grid(self._counts, self._shapes, consequents))
         widths, centres = self._clusters(np.random.default_rng(SEED.checked(seed)))
-        scaling, columns = self._rows.scaling, frame.varying
-        scales, shifts = np.take(scaling.input_scales, columns), np.take(scaling.input_centres, columns)
-        return frame.named(frame.clusters(columns, widths * scales, centres * scales + shifts, consequents))
+        return frame.named(frame.clusters(frame.varying, widths, centres, self._rows.scaling, consequents))
 
     def _clusters(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Scaled widths and centres, (rules, varying inputs)."""

@@ -13,10 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from anfis_studio.errors import AnfisError, CancelledError
 from anfis_studio.fis.system import System
+from anfis_studio.learn.auto import search
 from anfis_studio.learn.catalogue import METHODS, SEED, STRUCTURES, choose, refuse_unknown
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.limits import system_refusal
-from anfis_studio.learn.methods import auto, descent, hybrid, lm, matlab, online, quasi_newton, swarm
+from anfis_studio.learn.methods import descent, hybrid, lm, matlab, online, quasi_newton, swarm
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.rows import Rows, raw_units, scaling_of
 from anfis_studio.learn.result import Progress, Result
@@ -171,7 +172,7 @@ def _carry_out(
     try:
         if not isinstance(start, System):
             assert start is not None
-            auto.train(start, rows, run, **settings)
+            search.train(start, rows, run, **settings)
         elif method == "matlab":
             matlab.train(start, rows, run, **settings)
         elif method in swarm.SEARCHES:

@@ -82,6 +82,11 @@ class Fit:
         """The error on other rows, in real units."""
         return self.objective.rmse_on(rows, self.params, self.lines)
 
+    def outputs(self, x: Floats) -> Floats:
+        """Scaled outputs, (outputs, rows), for a few scaled rows."""
+        network = self.objective.network
+        return network.outputs(self.lines, network.fire(self.params, x), x)
+
     def system(self) -> System:
         """The system in real units."""
         return self.objective.network.system(self.params, self.lines)
@@ -112,7 +117,15 @@ class Objective(ABC):
     @cached_property
     def coding(self) -> Coding:
         """How θ stands for the terms."""
-        return Coding(self.network.terms, self.rows.floors)
+        return Coding(self.network.terms, self.rows.floors, self.pinned)
+
+    @cached_property
+    def pinned(self) -> tuple[tuple[int, float], ...]:
+        """(input, position) for the inputs with two levels: a term centred on one stays there."""
+        pairs = enumerate(self.rows.levels)
+        return tuple(
+            (column, float(level)) for column, levels in pairs if len(levels) == 2 for level in levels
+        )
 
     @cached_property
     def anchor(self) -> Floats:

@@ -105,10 +105,10 @@ class Coding:
     """θ: positions as they are, widths and slopes as logarithms, corners as gaps. Locked terms are absent.
 
     Every θ between ``lower`` and ``upper`` gives legal terms no narrower than their variable's floor.
-    On a ``pinned`` variable only widths move.
+    A position at one of the ``pinned`` (variable, position) pairs stays there.
     """
 
-    def __init__(self, terms: Terms, floors: Floats, pinned: Collection[int] = ()) -> None:
+    def __init__(self, terms: Terms, floors: Floats, pinned: Collection[tuple[int, float]] = ()) -> None:
         self._base = terms.params
         entries: list[_Free] = []
         places, previous, owners = [], [], []
@@ -117,9 +117,17 @@ class Coding:
             shape, params, floor = SHAPES[mf.shape], tuple(terms.params[spot].tolist()), float(floors[column])
             if mf.locked:
                 continue
-            corners = isinstance(shape, Corners) and _free_corners(shape, params, floor)
-            for entry in _free_roles(shape, params, floor) if corners is False else corners:
-                if entry.sign or column not in pinned:
+            free = (
+                _free_corners(shape, params, floor)
+                if isinstance(shape, Corners)
+                else _free_roles(shape, params, floor)
+            )
+            for entry in free:
+                if (
+                    entry.sign
+                    or shape.ordered
+                    or not any(c == column and abs(at - params[entry.index]) < 1e-9 for c, at in pinned)
+                ):
                     entries.append(entry)
                     places.append(spot.start + entry.index * spot.step)
                     previous.append(places[-1] - spot.step)

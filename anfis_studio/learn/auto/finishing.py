@@ -1,0 +1,97 @@
+"""Making Auto's system easy to read, and sure to cover every row."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.shapes import GAUSSIAN
+from anfis_studio.fis.system import System, Variable
+from anfis_studio.learn import pruning
+from anfis_studio.learn.model.evidence import Posterior
+from anfis_studio.learn.model.losses import objective_for
+from anfis_studio.learn.model.objective import Fit
+from anfis_studio.learn.model.rows import Rows
+from anfis_studio.learn.simplify import capped, retrained
+
+_WEAKEST = math.log(2e-5)  # every training row fires some rule at least this strongly
+_ROUNDS = 3
+BOLD = [2.0]
+_LEAST_ROOM = 4.0  # in units of the noise: a loss that even few rows cannot tell from none
+RS = [3]
+
+
+def fewest_terms(here: Posterior, noise: Floats, allowance: float, tick: Callable[[], None]) -> Posterior:
+    """Terms are shared and dropped, up to half at a time, while the loss grows by under that share of the noise."""
+
+    def loss(fit: Fit) -> float:
+        return float(fit.losses.dot(1 / noise))
+
+    rows = here.fit.objective.rows
+    limit = loss(here.fit) + max(allowance * (loss(here.fit) if rows.classify else rows.y.size), _LEAST_ROOM)
+    boldness = BOLD[0]
+    for _ in range(_ROUNDS):
+        tick()
+        fit, system = here.fit, here.fit.objective.network.template
+        count = max(pruning.term_count(system) // 2, 1)
+        budget = boldness * (limit - loss(fit)) * float(np.mean(noise / fit.prior.noise))
+        smaller = pruning.fewer_terms(here, dict.fromkeys(range(len(system.inputs)), count), count, budget)
+        if smaller is None:
+            break
+        if loss((trial := retrained(smaller, fit, RS[0])).fit) <= limit:
+            here = trial
+        else:
+            boldness /= 4
+    return here
+
+
+def measured_on(rows: Rows, fit: Fit) -> Fit:
+    """The same system, judged on other rows."""
+    objective = objective_for(fit.system(), rows, fit.objective.poll)
+    network = objective.network
+    return objective.measure(objective.coding.start, network.terms.params, fit.lines, fit.prior, solved=False)
+
+
+def within_caps(here: Posterior, caps: Sequence[float]) -> Posterior:
+    """With at most that many terms on each input."""
+    while smaller := capped(here, caps):
+        here = smaller
+    return here
+
+
+def with_plain_flags(here: Posterior, flags: Sequence[int]) -> Posterior:
+    """With the terms of each 0/1 input, of which it has two at most, centred on 0 and on 1."""
+    system = here.fit.system()
+    used = [column for column in flags if pruning.used_terms(system)[column]]
+    if not used:
+        return here
+    inputs = [
+        _on_levels(variable) if column in used else variable for column, variable in enumerate(system.inputs)
+    ]
+    return retrained(replace(system, inputs=tuple(inputs)), here.fit, steps=10)
+
+
+def _on_levels(variable: Variable) -> Variable:
+    # All that a term says of a flag is how much it prefers 1 to 0.
+    leanings = np.array(
+        [np.diff(GAUSSIAN.log_value(np.arange(2.0), *term.params))[0] for term in variable.mfs]
+    )
+    if len(leanings) == 2 and leanings.prod() >= 0:
+        leanings = leanings - leanings.mean() + (-1e-9, 1e-9)
+    terms = (
+        replace(term, params=(float(np.clip((2 * abs(leaning) + 1e-9) ** -0.5, 0.25, 3)), float(leaning > 0)))
+        for term, leaning in zip(variable.mfs, leanings, strict=True)
+    )
+    return replace(variable, mfs=tuple(terms))
+
+
+def covering(fit: Fit) -> Fit:
+    """With every Gaussian widened, if need be, until the row that fires most weakly is covered."""
+    weakest = min(firing.strongest.min() for _, _, firing in fit.objective.fired(fit.params))
+    if weakest >= _WEAKEST:
+        return fit
+    return fit.moved(fit.theta + fit.objective.coding.logarithmic * math.log(weakest / _WEAKEST) / 2)

@@ -1,0 +1,95 @@
+"""Growing a system from one rule, by splitting the rules whose errors show the clearest bend."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from anfis_studio.fis.arrays import Floats
+from anfis_studio.learn.frame import Frame
+from anfis_studio.learn.methods.lm import descend
+from anfis_studio.learn.model.algebra import Poll
+from anfis_studio.learn.model.evidence import Posterior, first_fit
+from anfis_studio.learn.model.losses import objective_for
+from anfis_studio.learn.model.network import Firing
+from anfis_studio.learn.model.objective import Fit
+from anfis_studio.learn.model.rows import Rows
+from anfis_studio.learn.structures import broad_widths
+
+_FIRST_CONDITIONS = 12  # with more inputs than this, the rest join the rules only once a split needs them
+TOL = [3e-3]
+
+
+class Growth:
+    """One line of ever larger systems, in which every rule has Gaussians of its own."""
+
+    def __init__(self, frame: Frame, rows: Rows, breadth: float, steps: int, poll: Poll) -> None:
+        self._frame, self._rows, self._breadth, self._steps, self._poll = frame, rows, breadth, steps, poll
+        self.columns: list[int] = []  # the inputs that the rules mention
+
+    def paths(self, root: Fit, most: int) -> Iterator[list[Posterior]]:
+        """The training steps of each size in turn, from two rules to ``most``."""
+        fit = root
+        while (rules := fit.prior.rules) < most and self._frame.varying:
+            path = descend(self._split(fit, min(math.ceil(rules / 3), most - rules)), self._steps, TOL[0])
+            fit = path[-1].fit
+            yield path
+
+    def _split(self, fit: Fit, count: int) -> Fit:
+        rows, varying = self._rows, self._frame.varying
+        spreads, gains = _bends(fit)
+        gains[:, np.setdiff1d(np.arange(gains.shape[1]), varying)] = -1
+        parents = np.argsort(-gains.max(axis=1))[:count]
+        axes = gains[parents].argmax(axis=1)
+        before = self.columns
+        wanted = before or np.argsort(-gains[0])[: min(_FIRST_CONDITIONS, len(varying))].tolist()
+        self.columns = columns = sorted({*wanted, *axes.tolist()})
+        broad = np.ones(gains.shape[1])
+        broad[columns] = np.maximum(self._breadth * broad_widths(rows, columns), rows.floors[columns])
+        # A new input starts with the same term in every rule, which changes nothing.
+        widths, centres = np.tile(broad, (len(gains), 1)), np.zeros(gains.shape)
+        if before:
+            log_widths, centres[:, before] = fit.theta.reshape(len(before), -1, 2).T
+            widths[:, before] = np.exp(log_widths)
+        widths, centres = np.vstack([widths, widths[parents]]), np.vstack([centres, centres[parents]])
+        centres[parents, axes] -= spreads[parents, axes]
+        centres[len(gains) + np.arange(count), axes] += spreads[parents, axes]
+        system = self._frame.clusters(columns, widths[:, columns], centres[:, columns], rows.scaling)
+        objective = objective_for(system, rows, self._poll)
+        objective.pinned = ()
+        # Each rule is drawn towards a broad Gaussian on its own rows, and not towards what its parent had
+        # learned, so that the evidence charges every size for all that it has fitted.
+        homes = _means(objective.fired(objective.network.terms.params))[0][:, columns]
+        objective.anchor = np.stack([np.broadcast_to(np.log(broad[columns]), homes.shape), homes]).T.ravel()
+        return first_fit(objective, fit.state() if before else None)
+
+
+def _means(blocks: Iterator[tuple[Floats, Floats, Firing]]) -> tuple[Floats, Floats]:
+    """(rules, inputs): the mean and the spread of each rule's rows."""
+    sums = np.sum([firing.shares @ np.vstack([x, x * x]).T for x, _, firing in blocks], axis=0)
+    first, second = np.split(sums / (sums[:, -1:] + 1e-9), 2, axis=1)
+    return first[:, :-1], np.sqrt(np.maximum(second - first * first, 1e-6))[:, :-1]
+
+
+def _bends(fit: Fit) -> tuple[Floats, Floats]:
+    """(rules, inputs): each rule's spread, and how much a split along that input promises.
+
+    A split lets every slope vary with one input, so the promise is the share of the rule's errors that
+    the products of that input with the others would explain.
+    """
+    objective, network = fit.objective, fit.objective.network
+    means, spreads = _means(objective.fired(fit.params))
+    rules, inputs = means.shape
+    matches, sizes = np.zeros((len(fit.lines), rules, inputs, inputs)), np.ones((rules, inputs, inputs))
+    for x, y, firing in objective.fired(fit.params):
+        expected = objective.expected(network.outputs(fit.lines, firing, x))
+        residuals = (y - expected) / np.sqrt(fit.prior.noise)[:, None]
+        for rule, share in enumerate(firing.shares):
+            z = (x[:-1] - means[rule, :, None]) / spreads[rule, :, None]
+            squares = z * z * share
+            sizes[rule] += squares @ squares.T
+            for output, residual in enumerate(residuals):
+                matches[output, rule] += (z * (share * residual)) @ z.T
+    return spreads, (np.square(matches) / sizes).sum(axis=(0, 3))
