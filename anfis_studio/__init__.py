@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from anfis_studio.data.dataset import Data
+    from anfis_studio.data.preparation import Data
     from anfis_studio.data.reading.reader import read_table
     from anfis_studio.data.setup import Lag, Setup, default_setup
     from anfis_studio.data.splits import Split
@@ -24,9 +24,10 @@ if TYPE_CHECKING:
     from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
     from anfis_studio.fis.variable_edits import to_sugeno
     from anfis_studio.learn.importance import importance
+    from anfis_studio.learn.result import Result
     from anfis_studio.learn.simplify import simplify
     from anfis_studio.learn.structures import grid
-    from anfis_studio.learn.training import Result, train
+    from anfis_studio.learn.training import train
     from anfis_studio.project.assessment import assess
     from anfis_studio.project.crossvalidation import cross_validate
     from anfis_studio.project.design import Design, Project
@@ -40,7 +41,7 @@ __version__ = "0.1.0"
 
 # Each name is loaded on first use, so that importing the package, and `--help`, cost next to nothing.
 _HOMES = {
-    "data.dataset": ("Data",),
+    "data.preparation": ("Data",),
     "data.reading.reader": ("read_table",),
     "data.setup": ("Lag", "Setup", "default_setup"),
     "data.splits": ("Split",),
@@ -54,7 +55,8 @@ _HOMES = {
     "learn.importance": ("importance",),
     "learn.simplify": ("simplify",),
     "learn.structures": ("grid",),
-    "learn.training": ("Result", "train"),
+    "learn.result": ("Result",),
+    "learn.training": ("train",),
     "project.assessment": ("assess",),
     "project.crossvalidation": ("cross_validate",),
     "project.design": ("Design", "Project"),

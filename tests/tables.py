@@ -3,7 +3,7 @@
 import numpy as np
 
 from anfis_studio.data.building import table_of
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.setup import default_setup
 from anfis_studio.data.writing import write_table
 

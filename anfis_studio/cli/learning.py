@@ -6,7 +6,8 @@ from pathlib import Path
 from anfis_studio.cli.arguments import OPTION_PREFIX
 from anfis_studio.cli.console import print_json, print_table, progress_bar, tell
 from anfis_studio.cli.tables import prepared, refuse_overwriting
-from anfis_studio.data.dataset import CHECKING, TEST, TRAINING, Data
+from anfis_studio.data.dataset import CHECKING, TEST, TRAINING
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.setup import objection
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.wording import size

@@ -7,7 +7,7 @@ from typing import Any
 
 from anfis_studio.cli.console import print_json, print_table, progress_bar, tell
 from anfis_studio.data.building import with_targets
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.reading.reader import read_table
 from anfis_studio.data.setup import Lag, Setup, default_setup
 from anfis_studio.data.table import ReadOptions, Table
@@ -53,12 +53,9 @@ def read(path: str, arguments: Namespace) -> Table:
         return read_table(path, progress=advance, **options)
 
 
-def _read_pair(path: str, targets_path: str | None, arguments: Namespace) -> tuple[Table, tuple[str, ...]]:
+def _read_pair(path: str, targets_path: str | None, arguments: Namespace) -> Table:
     table = read(path, arguments)
-    if targets_path is None:
-        return table, ()
-    joined = with_targets(table, read(targets_path, arguments))
-    return joined, joined.names[len(table.columns) :]
+    return table if targets_path is None else with_targets(table, read(targets_path, arguments))
 
 
 def _listed(text: str, table: Table) -> tuple[str, ...]:
@@ -102,13 +99,13 @@ def prepared(arguments: Namespace) -> Data:
         if targets:
             data = replace(data, setup=replace(default_setup(data.table, targets), split=data.setup.split))
     else:
-        table, joined = _read_pair(arguments.table, arguments.targets_file, arguments)
-        data = Data(table, default_setup(table, targets or joined))
+        table = _read_pair(arguments.table, arguments.targets_file, arguments)
+        data = Data(table, default_setup(table, targets))
     held_out: dict[str, Any] = {}
     for part in ("check", "test"):
         path, targets_path = getattr(arguments, f"{part}_file"), getattr(arguments, f"{part}_targets_file")
         if path:
-            held_out[f"{part}_table"] = _read_pair(path, targets_path, arguments)[0]
+            held_out[f"{part}_table"] = _read_pair(path, targets_path, arguments)
         elif targets_path:
             raise AnfisError(f"--{part}-targets-file goes with --{part}-file.")
     for table in (data.table, *held_out.values()):

@@ -44,4 +44,5 @@ def with_targets(inputs: Table, targets: Table) -> Table:
         for number, column in enumerate(targets.columns, 1)
     ]
     joined = extended(inputs, columns)
-    return replace(joined, name=f"{inputs.name} + {targets.name}", notices=inputs.notices + targets.notices)
+    name, added = f"{inputs.name} + {targets.name}", joined.names[len(inputs.columns) :]
+    return replace(joined, name=name, targets=added, notices=inputs.notices + targets.notices)

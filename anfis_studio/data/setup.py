@@ -132,7 +132,9 @@ def usual_task(table: Table, targets: tuple[str, ...]) -> Task:
 
 def default_setup(table: Table, targets: tuple[str, ...] = ()) -> Setup:
     """The last column that can be predicted is the target, and every sensible other column an input."""
-    targets = targets or next(((c.name,) for c in table.columns[::-1] if _can_be_target(c)), ())
+    targets = (
+        targets or table.targets or next(((c.name,) for c in table.columns[::-1] if _can_be_target(c)), ())
+    )
     objections = {c.name: objection(c) for c in table.columns if c.name not in targets}
     inputs = tuple(name for name, reason in objections.items() if reason is None)
     # With nothing else to go on, a column of 1, 2, 3... is the x of a curve.

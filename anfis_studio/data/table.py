@@ -84,6 +84,7 @@ class Table:
     options: ReadOptions = ReadOptions()  # the choices that were made, guessed or given
     sheets: tuple[str, ...] = ()  # every worksheet or variable on offer
     notices: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()  # the columns that their source set apart as targets
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.problems import Problem, problems
 from anfis_studio.gui.document import Document, is_light

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QObject, Signal
 
 from anfis_studio.data.building import table_of, with_targets
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.reading.reader import read_table, read_text
 from anfis_studio.data.setup import default_setup
 from anfis_studio.data.table import ReadOptions, Table
@@ -139,8 +139,7 @@ class Importer(QObject):
                 return
             data = replace(project.data, **{part: table})  # type: ignore[arg-type]
             if part == "table":
-                setup = default_setup(table, table.names[len(before.table.columns) :])
-                data = replace(data, setup=replace(setup, split=data.setup.split))
+                data = replace(data, setup=replace(default_setup(table), split=data.setup.split))
             self._document.apply(f"Add {path.name}", replace(project, data=data))
 
         self._start(work, done)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.gui.document import Document
 from anfis_studio.gui.jobs import Job, Runner
-from anfis_studio.learn.training import Progress
+from anfis_studio.learn.result import Progress
 from anfis_studio.project.design import Design
 from anfis_studio.project.runs import run, starting_point
 from anfis_studio.project.settings import CURRENT, Settings
@@ -126,11 +126,13 @@ class Trainer(QObject):
             )
 
     def _show(self, frame: Frame) -> None:
+        # The first frame also builds the views, so it says little of what the next will cost.
+        longest = _LONGEST_REST if self.frame else 2 * _SHORTEST_REST
         self.frame, self._document.live = frame, frame.design
         began = time.thread_time()
 
         def rest() -> None:
-            seconds = min(_REST_FACTOR * (time.thread_time() - began), _LONGEST_REST) - _SHORTEST_REST
+            seconds = min(_REST_FACTOR * (time.thread_time() - began), longest) - _SHORTEST_REST
             QTimer.singleShot(max(round(1000 * seconds), 0), self, lambda: self._frame_wanted.set())
 
         self._document.changed.emit()

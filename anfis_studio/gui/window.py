@@ -225,7 +225,7 @@ class Window(QMainWindow):
             )
 
         when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %B, %H:%M")
-        offers = [
+        offers: list[Offer] = [
             ("Recover", "Open the work as it was last autosaved.", recover),
             ("Discard", "Delete the autosaved work.", partial(self.autosave.release_orphan, adopt=False)),
         ]

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from anfis_studio.data.dataset import Data, Dataset
+from anfis_studio.data.dataset import Dataset
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.recipe import Feature, Recipe
 from anfis_studio.data.setup import Lag
 from anfis_studio.errors import AnfisError

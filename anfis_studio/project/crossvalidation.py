@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from anfis_studio.data.dataset import CHECKING, Data
+from anfis_studio.data.dataset import CHECKING
+from anfis_studio.data.preparation import Data
 from anfis_studio.errors import AnfisError, CancelledError
 from anfis_studio.fis.wording import counted
 from anfis_studio.learn.training import train
@@ -24,9 +25,9 @@ _WORTH_PROCESSES = 1.5  # seconds of work left; starting the processes costs abo
 
 
 def _score_fold(arguments: dict[str, Any], should_stop: ShouldStop | None = None) -> tuple[Metrics, ...]:
-    x, y = arguments["check"]
+    x, y = arguments.pop("check")
     classes = arguments["task"] == "classification"
-    result = train(**arguments | {"check": None}, should_stop=should_stop)
+    result = train(**arguments, should_stop=should_stop)
     if result.stopped:
         raise CancelledError
     kept = np.delete(np.arange(len(arguments["x"])), list(result.set_aside))

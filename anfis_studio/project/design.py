@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from anfis_studio.data.dataset import Data, Dataset
+from anfis_studio.data.dataset import Dataset
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.recipe import Recipe
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import distinct

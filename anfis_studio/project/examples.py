@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from anfis_studio.data import generated
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.reading.reader import read_text
 from anfis_studio.data.setup import Lag, Setup, default_setup
 from anfis_studio.data.splits import Split

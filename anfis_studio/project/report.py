@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from anfis_studio import __version__
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.reading.reader import TABLE_SUFFIXES
 from anfis_studio.errors import AnfisError
 from anfis_studio.files import resource
@@ -15,9 +15,10 @@ from anfis_studio.fis.slots import curved_slots
 from anfis_studio.fis.system import OPERATOR_CHOICES
 from anfis_studio.learn.catalogue import METHODS
 from anfis_studio.project.assessment import Assessment, assess
-from anfis_studio.project.charts import Chart, Confusion, loss_chart, result_charts, terms_chart
+from anfis_studio.project.charts import Chart, Confusion, terms_chart
 from anfis_studio.project.comparison import comparison
 from anfis_studio.project.design import Design, Project
+from anfis_studio.project.fit_charts import loss_chart, result_charts
 from anfis_studio.project.runs import run_notices
 from anfis_studio.project.settings import CURRENT, STRUCTURE_LABELS
 

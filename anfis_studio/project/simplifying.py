@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anfis_studio.data.dataset import TEST, TRAINING, Data
+from anfis_studio.data.dataset import TEST, TRAINING
+from anfis_studio.data.preparation import Data
 from anfis_studio.learn.importance import importance
 from anfis_studio.learn.simplify import simplifications
 from anfis_studio.project.assessment import answers

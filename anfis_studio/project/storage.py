@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.recipe import Recipe, label_codes
 from anfis_studio.data.setup import Setup
 from anfis_studio.data.table import Column, Kind, ReadOptions, Table

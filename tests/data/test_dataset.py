@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
 from anfis_studio import example
 from anfis_studio.data.building import table_of, with_targets
-from anfis_studio.data.dataset import Data
-from anfis_studio.data.reading.reader import read_text
+from anfis_studio.data.preparation import Data
+from anfis_studio.data.reading.reader import read_table, read_text
 from anfis_studio.data.setup import Lag, Setup, default_setup
 from anfis_studio.data.splits import Split
 from anfis_studio.errors import AnfisError
@@ -51,7 +52,7 @@ def test_lags_are_built_before_any_row_is_dropped():
     assert dataset.recipe.input_names + dataset.recipe.output_names == ["v(t)", "v(t-2)", "v(t+1)"]
     for samples in dataset.sets.values():
         assert (np.c_[samples.x, samples.y] == samples.rows[:, None] + [0, -2, 1]).all()
-    assert "3 rows with a missing value: rows 10, 11, 13" in dataset.notices[0]
+    assert "3 rows with a missing value in v: rows 10, 11, 13" in dataset.notices[0]
     for each in (dataset, *data.folds(3)):
         assert each.training.rows.max() < each.sets["checking"].rows.min()
 
@@ -113,3 +114,10 @@ def test_the_generated_mackey_glass_series_is_jangs_own(shared):
     ):
         published = np.loadtxt(shared / f"jang/mackey_glass_{name}.csv", delimiter=",", skiprows=1)
         assert np.c_[samples.x, samples.y] == pytest.approx(published, abs=2e-6)
+
+
+def test_every_column_of_a_mat_files_targets_is_a_target(tmp_path):
+    values = np.random.default_rng(0).normal(size=(4, 50))
+    savemat(tmp_path / "e.mat", {"Inputs": values[:2], "Targets": values[2:]})
+    setup = default_setup(read_table(tmp_path / "e.mat"))
+    assert (setup.inputs, setup.targets) == (("Inputs1", "Inputs2"), ("Targets1", "Targets2"))

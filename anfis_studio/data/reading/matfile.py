@@ -53,7 +53,9 @@ def read_matfile(path: Path, options: ReadOptions, progress: Progress) -> Table:
     table = _table({name: matrices[name] for name in chosen}, notices, progress)
     turns = {turned[name] for name in chosen if matrices[name].shape[1] > 1} or {False}
     made = ReadOptions(sheet="+".join(chosen), transpose=turns.pop() if len(turns) == 1 else None)
-    return replace(table, options=made, sheets=sheets)
+    count = sum(matrices[name].shape[1] for name in chosen[1:] if _TARGET.search(name))
+    targets = table.names[-count:] if count and _TARGET.search(chosen[-1]) else ()
+    return replace(table, options=made, sheets=sheets, targets=targets)
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -6,20 +6,22 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QProgressBar
 
-from anfis_studio.data.dataset import MAX_FOLDS
+from anfis_studio.data.preparation import MAX_FOLDS
 from anfis_studio.gui.figures.charts import ConfusionFigure
 from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.views.view import SystemView, View
+from anfis_studio.gui.widgets.chart_view import ChartView
 from anfis_studio.gui.widgets.controls import Choice, button, label, spin_box
 from anfis_studio.gui.widgets.layouts import clear, column, panel, row, split
 from anfis_studio.gui.widgets.notice import Notice
-from anfis_studio.gui.widgets.plots import ChartView, FigureView
+from anfis_studio.gui.widgets.plots import FigureView
 from anfis_studio.gui.widgets.tables import Grid, TextCells
 from anfis_studio.gui.workspace import Workspace
-from anfis_studio.project.charts import Chart, overlaid_losses, result_charts
+from anfis_studio.project.charts import Chart
 from anfis_studio.project.comparison import comparison
 from anfis_studio.project.crossvalidation import cross_validate
 from anfis_studio.project.design import Validation
+from anfis_studio.project.fit_charts import overlaid_losses, result_charts
 from anfis_studio.project.settings import CURRENT
 
 

@@ -12,10 +12,11 @@ from anfis_studio.gui.figures.surface import HeatMap, Solid
 from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.views.probe import ProbeBar
 from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.chart_view import ChartView
 from anfis_studio.gui.widgets.controls import Choice, explained, tick_box
 from anfis_studio.gui.widgets.layouts import MARGIN, column, row
 from anfis_studio.gui.widgets.notice import Notice
-from anfis_studio.gui.widgets.plots import ChartView, FigureView
+from anfis_studio.gui.widgets.plots import FigureView
 from anfis_studio.gui.workspace import Workspace
 from anfis_studio.project.charts import curve_chart, thinned
 

@@ -4,27 +4,28 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QProgressBar
 
-from anfis_studio.data.dataset import Data
+from anfis_studio.data.preparation import Data
 from anfis_studio.fis.wording import counted
 from anfis_studio.gui.figures.charts import ConfusionFigure
 from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.options_form import OptionsForm
 from anfis_studio.gui.views.view import View
+from anfis_studio.gui.widgets.chart_view import ChartView
 from anfis_studio.gui.widgets.controls import Choice, ShortLabel, as_tooltip, button, label
 from anfis_studio.gui.widgets.layouts import column, form, panel, row, scrolling
 from anfis_studio.gui.widgets.notice import Notice
-from anfis_studio.gui.widgets.plots import ChartView, FigureView
+from anfis_studio.gui.widgets.plots import FigureView
 from anfis_studio.gui.workspace import Workspace
 from anfis_studio.learn.catalogue import METHODS, STRUCTURES
 from anfis_studio.learn.structures import Size, preview
-from anfis_studio.project.charts import confusions, fit_chart, loss_chart
+from anfis_studio.project.fit_charts import confusions, fit_chart, loss_chart
 from anfis_studio.project.runs import at_lowest_checking_error, run_notices
 from anfis_studio.project.settings import STRUCTURE_LABELS, Settings
 
 
 def _size(data: Data, settings: Settings) -> Size:
-    options = {
+    options: dict[str, Any] = {
         o.name: settings.options[o.name] for o in settings.structure_options if o.name in settings.options
     }
     return preview(settings.structure, data.dataset.training.x, data.dataset.training.y, **options)

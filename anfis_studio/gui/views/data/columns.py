@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from anfis_studio.data.dataset import Data
 from anfis_studio.data.overview import Overview
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.setup import Setup, usual_task
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip

@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QMenu
 
-from anfis_studio.data.dataset import Data, Dataset
+from anfis_studio.data.dataset import Dataset
 from anfis_studio.data.overview import Overview, overview
+from anfis_studio.data.preparation import Data
 from anfis_studio.data.table import Table
 from anfis_studio.fis.wording import counted
 from anfis_studio.gui.dialogs.files import TABLE_FILTER, ask_to_open
@@ -17,10 +18,10 @@ from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.views.data import columns
 from anfis_studio.gui.views.data.split_bar import SplitBar
 from anfis_studio.gui.views.view import View
+from anfis_studio.gui.widgets.chart_view import ChartView
 from anfis_studio.gui.widgets.controls import ShortLabel, button, tick_box
 from anfis_studio.gui.widgets.layouts import MARGIN, column, panel, row, split
 from anfis_studio.gui.widgets.notice import Notice
-from anfis_studio.gui.widgets.plots import ChartView
 from anfis_studio.gui.widgets.tables import DataCells, Grid
 from anfis_studio.gui.workspace import Workspace
 from anfis_studio.project.charts import against_target

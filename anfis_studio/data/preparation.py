@@ -1,0 +1,215 @@
+"""From tables and the user's choices to a dataset."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from anfis_studio.data.dataset import CHECKING, TEST, TRAINING, Dataset, Samples, encoded_targets, row_list
+from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes, shifted
+from anfis_studio.data.setup import MAX_CATEGORIES, Setup, Sources
+from anfis_studio.data.splits import divide, folds, positions
+from anfis_studio.data.table import Table
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis.arrays import Bools, Floats, Indices
+from anfis_studio.fis.wording import counted, number
+
+MAX_FOLDS = 100
+_ABSURD_SPANS = 10  # a held-out value this many training ranges outside the range looks mistyped
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """A table and the choices about it. A checking or test table takes the place of that share."""
+
+    table: Table
+    setup: Setup
+    check_table: Table | None = None
+    test_table: Table | None = None
+
+    @property
+    def dataset(self) -> Dataset:
+        """The training, checking and test sets."""
+        return _recent_dataset(self)
+
+    def _prepare(self) -> Dataset:
+        training, checking, test = self._parts
+        held_out = {
+            CHECKING: (self.table, checking) if self.check_table is None else (self.check_table, None),
+            TEST: (self.table, test) if self.test_table is None else (self.test_table, None),
+        }
+        dataset = self._assemble(training, held_out)
+        return replace(dataset, notices=(*self._incomplete(self.table), *dataset.notices))
+
+    def folds(self, count: int) -> Iterator[Dataset]:
+        """Cross-validation folds of every row but the test set's, each prepared from scratch."""
+        if not 2 <= count <= MAX_FOLDS:
+            raise AnfisError(f"Use between 2 and {MAX_FOLDS} folds, not {count}.")
+        rows = np.union1d(*self._parts[:2])
+        in_order = self.setup.split.mode == "order" or (
+            self.setup.is_series and self.setup.split.mode == "random"
+        )
+        places = (np.arange(len(rows)) + 0.5) / len(rows) if in_order else self._places(rows)
+        for training, held_out in folds(places, count, in_order=in_order):
+            yield self._assemble(rows[training], {CHECKING: (self.table, rows[held_out])})
+
+    @cached_property
+    def _sources(self) -> tuple[Sources, Sources]:
+        inputs, targets = self.setup.sources()
+        for name, _ in inputs + targets:
+            if self.table.column(name).kind == "date":
+                raise AnfisError(f"'{name}' holds dates or times, which cannot be an input or a target.")
+        return inputs, targets
+
+    def _lacking(self, table: Table) -> tuple[Bools, Bools]:
+        """The rows that lack a value, and those whose lags or horizon reach past the table's ends."""
+        missing, outside = np.zeros((2, len(table)), dtype=bool)
+        for name, shift in self._sources[0] + self._sources[1]:
+            absent = shifted(table.column(name).missing.astype(float), shift or 0)
+            missing |= absent == 1
+            outside |= np.isnan(absent)
+        if self.setup.split.mode == "group" and table is self.table:
+            missing |= table.column(self.setup.split.group or "").missing
+        return missing & ~outside, outside
+
+    def _incomplete(self, table: Table) -> Iterator[str]:
+        missing, outside = self._lacking(table)
+        source = "" if table is self.table else f" of {table.name}"
+        if missing.any():
+            rows = np.flatnonzero(missing)
+            gaps = {
+                name: int(table.column(name).missing.sum()) for name, _ in self._sources[0] + self._sources[1]
+            }
+            worst = max(gaps, key=gaps.__getitem__)
+            where = (
+                f" in {worst}" + " or elsewhere" * (sum(map(bool, gaps.values())) > 1) if gaps[worst] else ""
+            )
+            yield f"Left out {counted(len(rows), 'row')}{source} with a missing value{where}: {row_list(rows)}."
+        if outside.any():
+            count = counted(int(outside.sum()), "row")
+            yield f"Left out {count}{source} whose lags or horizon pass the table's ends."
+
+    def _places(self, rows: Indices) -> Floats:
+        split, classes, groups = self.setup.split, None, None
+        if self.setup.task == "classification":
+            classes = label_codes(self.table.column(self.setup.targets[0]))[1][rows + self.setup.horizon]
+        if split.mode == "group":
+            groups = label_codes(self.table.column(split.group or ""))[1][rows]
+        return positions(split, len(rows), classes, groups)
+
+    @cached_property
+    def _parts(self) -> tuple[Indices, Indices, Indices]:
+        rows = np.flatnonzero(~np.logical_or(*self._lacking(self.table)))
+        if len(rows) < 2:
+            raise AnfisError(
+                f"{self.table.name} has {counted(len(rows), 'row')} with a value for every input and target; "
+                "at least 2 are needed. Leave out the columns with missing values, or shorten the lags."
+            )
+        check = self.setup.split.check * (self.check_table is None)
+        training, checking, test = divide(
+            self._places(rows), check, self.setup.split.test * (self.test_table is None)
+        )
+        if len(training) < 2:
+            raise AnfisError(
+                "The split leaves fewer than 2 rows to train on. Lower the checking and test shares."
+            )
+        if check and not len(checking) and self.setup.split.mode == "group":
+            raise AnfisError(
+                f"'{self.setup.split.group}' has too few groups to hold one out. Raise the checking share."
+            )
+        return rows[training], rows[checking], rows[test]
+
+    def _features(self, name: str, shift: int | None, rows: Indices, *, labels: bool) -> list[Feature]:
+        """One feature, or one per label that the training rows show."""
+        if not labels:
+            return [Feature.of(name, shift)]
+        names, codes = label_codes(self.table.column(name))
+        seen = np.unique(codes[rows + (shift or 0)])
+        if len(seen) > MAX_CATEGORIES:
+            raise AnfisError(f"'{name}' has {len(seen):,} different labels; the limit is {MAX_CATEGORIES}.")
+        return [Feature.of(name, shift, names[code]) for code in seen]
+
+    def _recipe(self, rows: Indices) -> Recipe:
+        classifies = self.setup.task == "classification"
+        inputs = [
+            feature
+            for name, shift in self._sources[0]
+            for feature in self._features(name, shift, rows, labels=self.table.column(name).kind == "text")
+        ]
+        outputs = [
+            f
+            for name, shift in self._sources[1]
+            for f in self._features(name, shift, rows, labels=classifies)
+        ]
+        if classifies and len(outputs) < 2:
+            raise AnfisError(f"The training rows show only one class of '{self.setup.targets[0]}'.")
+        return Recipe(tuple(inputs), tuple(outputs))
+
+    def _assemble(self, training: Indices, held_out: Mapping[str, tuple[Table, Indices | None]]) -> Dataset:
+        recipe = self._recipe(training)
+        x, y = encode(recipe.inputs, self.table)[0], encoded_targets(recipe, self.table)
+        sets = {TRAINING: Samples(x[training], y[training], training, self.table)}
+        notices: list[str] = []
+        for name, (table, rows) in held_out.items():
+            if rows is None:
+                table = _aligned(table, self.table)
+                notices += self._incomplete(table)
+                rows = np.flatnonzero(~np.logical_or(*self._lacking(table)))
+                samples = Samples(
+                    encode(recipe.inputs, table)[0][rows], encoded_targets(recipe, table)[rows], rows, table
+                )
+            else:
+                samples = Samples(x[rows], y[rows], rows, table)
+            if (unseen := np.isnan(samples.x.sum(axis=1))).any():
+                notices.append(
+                    f"Left out {name} {row_list(rows[unseen])}: a category that no training row has."
+                )
+                samples = samples.take(~unseen)
+            if len(samples) and not self.setup.keep_outliers:
+                samples = _plausible(samples, sets[TRAINING], recipe, name, notices)
+            if len(samples):
+                sets[name] = samples
+        return Dataset(recipe, sets, tuple(notices))
+
+
+# Only the latest few are kept, since every step of an undo history holds its own Data.
+_recent_dataset = lru_cache(maxsize=4)(Data._prepare)
+
+
+def _aligned(table: Table, model: Table) -> Table:
+    """A held-out table under the main table's names, if either has no header to match by."""
+    if table.has_header and model.has_header:
+        return table
+    if len(table.columns) != len(model.columns):
+        raise AnfisError(
+            f"{table.name} has {counted(len(table.columns), 'column')} "
+            f"and {model.name} has {len(model.columns)}. "
+            "Without a header in both, their columns must be the same."
+        )
+    return replace(
+        table, columns=tuple(replace(c, name=n) for c, n in zip(table.columns, model.names, strict=True))
+    )
+
+
+def _plausible(samples: Samples, training: Samples, recipe: Recipe, name: str, notices: list[str]) -> Samples:
+    """Set aside the odd held-out row with an absurd value, as training does. Many are a real shift."""
+    low, high = (
+        np.concatenate([end(training.x, axis=0), end(training.y, axis=0)]) for end in (np.min, np.max)
+    )
+    reach = np.where(high > low, _ABSURD_SPANS * (high - low), np.inf)
+    values = np.hstack([samples.x, samples.y])
+    absurd = (values < low - reach) | (values > high + reach)
+    rows = np.flatnonzero(absurd.any(axis=1))
+    if len(rows) > max(1, len(samples) // 100):
+        return samples
+    for row in rows[:8]:
+        column = absurd[row].argmax()
+        notices.append(
+            f"Set aside {name} row {samples.rows[row] + 1}: "
+            f"{(recipe.inputs + recipe.outputs)[column].name} = "
+            f"{number(values[row, column])} looks mistyped."
+        )
+    if len(rows) > 8:
+        notices.append(f"Set aside {len(rows) - 8:,} more {name} rows that look mistyped.")
+    return samples.take(np.delete(np.arange(len(samples)), rows)) if len(rows) else samples

@@ -1,0 +1,168 @@
+"""What the cells of the two rule tables say, and what editing one does."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, Qt, QTimer
+from PySide6.QtWidgets import (
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from anfis_studio.errors import AnfisError
+from anfis_studio.fis import rule_edits, wording
+from anfis_studio.fis.slots import slots
+from anfis_studio.fis.system import Rule, System
+from anfis_studio.gui.theme import look
+from anfis_studio.gui.views.view import SystemView
+from anfis_studio.gui.widgets.controls import Choice
+from anfis_studio.gui.widgets.tables import Cells, Index, Role
+
+
+class RuleCells(Cells):
+    """A row per rule."""
+
+    system: System
+    shares: list[float]
+
+    def titles(self) -> list[str]:
+        raise NotImplementedError
+
+    def show_rules(self, system: System, shares: list[float]) -> bool:
+        self.system, self.shares = system, shares
+        return self.reshape(self.titles(), len(system.rules))
+
+
+class SentenceCells(RuleCells):
+    """Columns: the number, the conditions, the conclusions, and any weights and shares."""
+
+    def titles(self) -> list[str]:
+        weighted = any(rule.weight != 1 for rule in self.system.rules)
+        return ["Rule", "If", "Then", *["Weight"] * weighted, *["Share"] * bool(self.shares)]
+
+    def is_numeric(self, column: int) -> bool:
+        return column > 2
+
+    def display(self, row: int, column: int) -> str:
+        """Lines break between conditions and before signs, not within them."""
+        text = self.text(row, column).replace(" is ", "\u00a0is\u00a0")
+        return text.replace(" - ", " −\u00a0").replace(" + ", " +\u00a0")
+
+    def text(self, row: int, column: int) -> str:
+        rule = self.system.rules[row]
+        match self.headings[column]:
+            case "If":
+                return wording.conditions(self.system, rule)
+            case "Then":
+                return wording.conclusions(self.system, rule)
+            case "Weight":
+                return wording.number(rule.weight)
+            case "Share":
+                return f"{100 * self.shares[row]:.1f} %"
+        return str(row + 1)
+
+
+class EditableCells(RuleCells):
+    """Columns: the number, the inputs, the connective, the outputs, the weight and the lock."""
+
+    def __init__(self, view: SystemView) -> None:
+        super().__init__()
+        self._view = view
+
+    def titles(self) -> list[str]:
+        return ["Rule", *self.system.input_names, "Join", *self.system.output_names, "Weight", "Lock"]
+
+    def _part(self, column: int) -> Any:
+        """A variable's slot, or the name of one of a rule's other fields."""
+        places, count = slots(self.system), len(self.system.inputs)
+        return ["number", *places[:count], "connective", *places[count:], "weight", "locked"][column]
+
+    def value(self, row: int, column: int) -> Any:
+        rule, part = self.system.rules[row], self._part(column)
+        return getattr(rule, part, row + 1) if isinstance(part, str) else part.used_by(rule)
+
+    def choices(self, column: int) -> list[tuple[Any, str]]:
+        part = self._part(column)
+        if isinstance(part, str):
+            return [("and", "and"), ("or", "or")] * (part == "connective")
+        variable = part.variable(self.system)
+        indices = list(range(1, len(variable.mfs) + 1))
+        indices += [-index for index in indices] * part.has_curves(self.system)
+        return [(0, "–"), *((index, wording.term_text(variable, index)) for index in indices)]
+
+    def text(self, row: int, column: int) -> str:
+        part, value = self._part(column), self.value(row, column)
+        if isinstance(part, str):
+            return "" if part == "locked" else wording.number(value) if part == "weight" else str(value)
+        return wording.term_text(part.variable(self.system), value) if value else "–"
+
+    def extra(self, row: int, column: int, role: int) -> Any:
+        part, value = self._part(column), self.value(row, column)
+        if role == Role.EditRole:
+            return self.text(row, column)
+        if role == Role.CheckStateRole and part == "locked":
+            return Qt.CheckState.Checked if value else Qt.CheckState.Unchecked
+        if (
+            role == Role.BackgroundRole
+            and not isinstance(part, str)
+            and value > 0
+            and part.has_curves(self.system)
+        ):
+            return look.theme.colour(value - 1, 55)
+        return super().extra(row, column, role)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        kinds = {"number": Qt.ItemFlag.NoItemFlags, "locked": Qt.ItemFlag.ItemIsUserCheckable}
+        return super().flags(index) | kinds.get(self._part(index.column()), Qt.ItemFlag.ItemIsEditable)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        row, part, shown = self.order[index.row()], self._part(index.column()), self.system
+
+        def change(system: System) -> System:
+            if system.rules != shown.rules:  # undone, or another design chosen, while the cell was open
+                return system
+            rule: Rule = system.rules[row]
+            if part == "locked":
+                rule = replace(rule, locked=not rule.locked)
+            elif part == "weight":
+                rule = replace(rule, weight=wording.typed_number(value))
+            else:
+                rule = (
+                    replace(rule, connective=value) if part == "connective" else part.with_index(rule, value)
+                )
+            if not rule_edits.meaningful([rule]) and rule_edits.meaningful([system.rules[row]]):
+                raise AnfisError("A rule needs at least one condition and one conclusion.")
+            return rule_edits.set_rule(system, row, rule)
+
+        self._view.edit("Edit rule", change)
+        return True
+
+
+class DropDowns(QStyledItemDelegate):
+    """Edits a term or a connective with a list that is already open."""
+
+    def __init__(self, cells: EditableCells) -> None:
+        super().__init__(cells)
+        self._cells = cells
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        if not (choices := self._cells.choices(index.column())):
+            return super().createEditor(parent, option, index)
+        editor = Choice("Pick the term; – leaves the variable out of the rule.")
+        editor.setParent(parent)
+        editor.offer(choices, self._cells.value(self._cells.order[index.row()], index.column()))
+        editor.activated.connect(lambda: self.commitData.emit(editor))
+        editor.activated.connect(lambda: self.closeEditor.emit(editor))
+        QTimer.singleShot(0, editor, editor.showPopup)
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if not isinstance(editor, Choice):
+            super().setEditorData(editor, index)
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, Choice):
+            model.setData(index, editor.value)
+        else:
+            super().setModelData(editor, model, index)
