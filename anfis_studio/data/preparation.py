@@ -85,7 +85,8 @@ class Data:
             where = (
                 f" in {worst}" + " or elsewhere" * (sum(map(bool, gaps.values())) > 1) if gaps[worst] else ""
             )
-            yield f"Left out {counted(len(rows), 'row')}{source} with a missing value{where}: {row_list(rows)}."
+            count = counted(len(rows), "row")
+            yield f"Left out {count}{source} with a missing value{where}: {row_list(rows)}."
         if outside.any():
             count = counted(int(outside.sum()), "row")
             yield f"Left out {count}{source} whose lags or horizon pass the table's ends."

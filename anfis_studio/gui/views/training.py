@@ -1,6 +1,7 @@
 """The Training panel, always in sight: what to train, the buttons, and the loss as it falls."""
 
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtWidgets import QProgressBar
 
