@@ -107,7 +107,7 @@ def _table(*choices: Choice) -> dict[str, Choice]:
 
 
 SEED = Option("seed", "Seed", int, 0, "The same seed repeats a run exactly.", 0, 2**64)
-_MAX_RULES = Option("max_rules", "Most rules", int, 32, "The most rules that Auto may use.", 1, 200)
+MAX_RULES = Option("max_rules", "Most rules", int, 32, "The most rules that Auto may use.", 1, 200)
 MAX_TERMS = Option("max_terms", "Most terms", int, None, "The most terms that an input may have.", 1, 200)
 ALLOWANCE = Option("allowance", "Allowance", float, 0.05, "The share by which the error may grow.", 0, 1e6)
 _GOAL = Option("error_goal", "Error goal", float, 0.0, "Stop at this training RMSE.", 0, 1e300)
@@ -133,7 +133,7 @@ METHODS = _table(
         "auto",
         "Auto",
         "Chooses the rules and terms, trains them and keeps them few.",
-        (_epochs(None), _MAX_RULES, MAX_TERMS),
+        (_epochs(None), MAX_RULES, MAX_TERMS),
     ),
     Choice(
         "lm",

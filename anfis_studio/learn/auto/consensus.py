@@ -15,11 +15,10 @@ from anfis_studio.learn.model.rows import Rows
 
 _NEIGHBOURS = 30
 _BLOCK = 256
-F = [0.5]
 
 
-def with_consensus(rows: Rows, teachers: Sequence[Fit], count: int, rng: np.random.Generator) -> Rows:
-    """The rows, and ``count`` more: each is a real one, moved by half the difference of two near it."""
+def with_consensus(rows: Rows, teachers: Sequence[Fit], rng: np.random.Generator) -> Rows:
+    """The rows, and twice as many more: each is a real one, moved by half the difference of two near it."""
     points = np.ascontiguousarray(
         rows.x.T / np.maximum(rows.x.std(axis=1), 1e-9) * (rows.x.std(axis=1) > 1e-9)
     )
@@ -27,9 +26,9 @@ def with_consensus(rows: Rows, teachers: Sequence[Fit], count: int, rng: np.rand
     for at in range(0, len(rows), _BLOCK):
         teachers[0].objective.poll()
         nearest.append(squared_distances(points[at : at + _BLOCK], points).argpartition(reach - 1)[:, :reach])
-    origins = np.resize(rng.permutation(len(rows)), count)
-    first, second = np.vstack(nearest)[origins, rng.integers(reach, size=(2, count))]
-    x = rows.x[:, origins] + F[0] * (rows.x[:, first] - rows.x[:, second])
+    origins = np.tile(np.arange(len(rows)), 2)
+    first, second = np.vstack(nearest)[origins, rng.integers(reach, size=(2, len(origins)))]
+    x = rows.x[:, origins] + 0.5 * (rows.x[:, first] - rows.x[:, second])
     x = np.clip(x, rows.x.min(axis=1, keepdims=True), rows.x.max(axis=1, keepdims=True))
     answers = np.sort([teacher.outputs(x) for teacher in teachers], axis=0)
     y = answers[1:-1].mean(axis=0)  # without the wildest on either side

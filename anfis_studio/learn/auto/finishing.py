@@ -10,30 +10,27 @@ import numpy as np
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.shapes import GAUSSIAN
-from anfis_studio.fis.system import System, Variable
+from anfis_studio.fis.system import Variable
 from anfis_studio.learn import pruning
 from anfis_studio.learn.model.evidence import Posterior
-from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.objective import Fit
-from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.simplify import capped, retrained
 
 _WEAKEST = math.log(2e-5)  # every training row fires some rule at least this strongly
 _ROUNDS = 3
-BOLD = [2.0]
+_ALLOWANCE = 0.02  # of the noise variance, so 1 % of the error
 _LEAST_ROOM = 4.0  # in units of the noise: a loss that even few rows cannot tell from none
-RS = [3]
 
 
-def fewest_terms(here: Posterior, noise: Floats, allowance: float, tick: Callable[[], None]) -> Posterior:
-    """Terms are shared and dropped, up to half at a time, while the loss grows by under that share of the noise."""
+def fewest_terms(here: Posterior, noise: Floats, tick: Callable[[], None]) -> Posterior:
+    """Terms are shared and dropped, up to half at a time, while the loss grows by a small share of the noise."""
 
     def loss(fit: Fit) -> float:
         return float(fit.losses.dot(1 / noise))
 
     rows = here.fit.objective.rows
-    limit = loss(here.fit) + max(allowance * (loss(here.fit) if rows.classify else rows.y.size), _LEAST_ROOM)
-    boldness = BOLD[0]
+    limit = loss(here.fit) + max(_ALLOWANCE * (loss(here.fit) if rows.classify else rows.y.size), _LEAST_ROOM)
+    boldness = 2.0  # training wins back much of the estimated cost
     for _ in range(_ROUNDS):
         tick()
         fit, system = here.fit, here.fit.objective.network.template
@@ -42,18 +39,11 @@ def fewest_terms(here: Posterior, noise: Floats, allowance: float, tick: Callabl
         smaller = pruning.fewer_terms(here, dict.fromkeys(range(len(system.inputs)), count), count, budget)
         if smaller is None:
             break
-        if loss((trial := retrained(smaller, fit, RS[0])).fit) <= limit:
+        if loss((trial := retrained(smaller, fit, steps=2)).fit) <= limit:
             here = trial
         else:
             boldness /= 4
     return here
-
-
-def measured_on(rows: Rows, fit: Fit) -> Fit:
-    """The same system, judged on other rows."""
-    objective = objective_for(fit.system(), rows, fit.objective.poll)
-    network = objective.network
-    return objective.measure(objective.coding.start, network.terms.params, fit.lines, fit.prior, solved=False)
 
 
 def within_caps(here: Posterior, caps: Sequence[float]) -> Posterior:

@@ -10,7 +10,6 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.methods.lm import descend
-from anfis_studio.learn.model.algebra import Poll
 from anfis_studio.learn.model.evidence import Posterior, first_fit
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.network import Firing
@@ -18,22 +17,23 @@ from anfis_studio.learn.model.objective import Fit
 from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.structures import broad_widths
 
-_FIRST_CONDITIONS = 12  # with more inputs than this, the rest join the rules only once a split needs them
-TOL = [3e-3]
-
 
 class Growth:
-    """One line of ever larger systems, in which every rule has Gaussians of its own."""
+    """One line of ever larger systems, in which every rule has Gaussians of its own.
 
-    def __init__(self, frame: Frame, rows: Rows, breadth: float, steps: int, poll: Poll) -> None:
-        self._frame, self._rows, self._breadth, self._steps, self._poll = frame, rows, breadth, steps, poll
-        self.columns: list[int] = []  # the inputs that the rules mention
+    The rules mention the ``conditions`` most promising inputs at first, and any other once it is split.
+    """
+
+    def __init__(self, frame: Frame, rows: Rows, breadth: float, conditions: int, steps: int) -> None:
+        self._frame, self._rows, self._steps = frame, rows, steps
+        self._breadth, self._conditions = breadth, conditions
+        self._columns: list[int] = []
 
     def paths(self, root: Fit, most: int) -> Iterator[list[Posterior]]:
         """The training steps of each size in turn, from two rules to ``most``."""
         fit = root
         while (rules := fit.prior.rules) < most and self._frame.varying:
-            path = descend(self._split(fit, min(math.ceil(rules / 3), most - rules)), self._steps, TOL[0])
+            path = descend(self._split(fit, min(math.ceil(rules / 3), most - rules)), self._steps, 3e-3)
             fit = path[-1].fit
             yield path
 
@@ -43,9 +43,9 @@ class Growth:
         gains[:, np.setdiff1d(np.arange(gains.shape[1]), varying)] = -1
         parents = np.argsort(-gains.max(axis=1))[:count]
         axes = gains[parents].argmax(axis=1)
-        before = self.columns
-        wanted = before or np.argsort(-gains[0])[: min(_FIRST_CONDITIONS, len(varying))].tolist()
-        self.columns = columns = sorted({*wanted, *axes.tolist()})
+        before = self._columns
+        wanted = before or np.argsort(-gains[0])[: min(self._conditions, len(varying))].tolist()
+        self._columns = columns = sorted({*wanted, *axes.tolist()})
         broad = np.ones(gains.shape[1])
         broad[columns] = np.maximum(self._breadth * broad_widths(rows, columns), rows.floors[columns])
         # A new input starts with the same term in every rule, which changes nothing.
@@ -57,7 +57,7 @@ class Growth:
         centres[parents, axes] -= spreads[parents, axes]
         centres[len(gains) + np.arange(count), axes] += spreads[parents, axes]
         system = self._frame.clusters(columns, widths[:, columns], centres[:, columns], rows.scaling)
-        objective = objective_for(system, rows, self._poll)
+        objective = objective_for(system, rows, fit.objective.poll)
         objective.pinned = ()
         # Each rule is drawn towards a broad Gaussian on its own rows, and not towards what its parent had
         # learned, so that the evidence charges every size for all that it has fitted.
@@ -87,6 +87,7 @@ def _bends(fit: Fit) -> tuple[Floats, Floats]:
         expected = objective.expected(network.outputs(fit.lines, firing, x))
         residuals = (y - expected) / np.sqrt(fit.prior.noise)[:, None]
         for rule, share in enumerate(firing.shares):
+            objective.poll()
             z = (x[:-1] - means[rule, :, None]) / spreads[rule, :, None]
             squares = z * z * share
             sizes[rule] += squares @ squares.T

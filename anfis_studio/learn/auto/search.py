@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,20 +12,27 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.learn.auto import finishing
 from anfis_studio.learn.auto.consensus import with_consensus
 from anfis_studio.learn.auto.growth import Growth
+from anfis_studio.learn.catalogue import MAX_RULES
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.limits import MAX_UNKNOWNS
 from anfis_studio.learn.methods.lm import descend
-from anfis_studio.learn.model.evidence import Posterior, first_fit, settled
+from anfis_studio.learn.model.evidence import Posterior, first_fit
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.objective import Fit
 from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.run import Run
 
 _SEARCH_ROWS = 4000
-_POLISH_ROWS = 20_000
+_POLISH_ROWS = 12_000
 _CONSENSUS_ROWS = 2500  # with more rows than this there is little room to swing between them
-_LARGEST = 900  # parameters that one step may solve for, which bounds its time
-K = dict(steps=12, breadths=(1.0, 0.7), near=1.5, m=2, grow=9, ds=8, allow=0.02, real=False, last=3)
+_STEPS = 9  # for each size of each line
+_SIZE = 13  # parameters per square root of a row: more would overfit, and take long
+# Lines of growth that differ make different mistakes: (breadth of the terms, inputs mentioned from the start).
+_LINES = ((1.1, 12), (1.5, 0), (0.8, 4))
+_ONLY_LINE = (1.0, 12)
+_FINALISTS = 3  # of each line
+_NEAR = 1.5  # a noise variance within this factor of the best counts as nearly as good
+_HEADROOM = 1.5  # how many times more rules than the evidence chose, when there are more rows to come
 
 
 @dataclass(frozen=True)
@@ -41,14 +48,20 @@ class _Candidate:
 class _Search:
     """The candidates so far. The run is shown the best of them, so that its curve falls."""
 
-    def __init__(self, frame: Frame, rows: Rows, run: Run) -> None:
-        self._frame, self._rows, self._run = frame, rows, run
-        self.steps = int(min(K["steps"], run.epochs))
-        line = Posterior(first_fit(objective_for(frame.system({}, [], "linear"), rows, run.poll)))
-        self.best = self._line = _Candidate(line.fit, line.score)
-        self.finalists: list[_Candidate] = []
-        self._shown = line.fit
+    def __init__(self, frame: Frame, rows: Rows, run: Run, max_rules: int) -> None:
+        self._frame, self.rows, self._run = frame, rows, run
+        self._most = _most_rules(rows, len(frame.varying), max_rules)
+        self.steps = int(min(_STEPS if self.scarce else _STEPS + 3, run.epochs))
+        root = Posterior(first_fit(objective_for(frame.system({}, [], "linear"), rows, run.poll)))
+        self.best = self._root = _Candidate(root.fit, root.score)
+        self._finalists: list[_Candidate] = []
+        self._shown = root.fit
         self.show([], "Fitting one rule", 0.0)
+
+    @property
+    def scarce(self) -> bool:
+        """Whether the rows are so few that a consensus is worth its time."""
+        return len(self.rows) <= _CONSENSUS_ROWS and not self.rows.classify
 
     def show(self, fits: Iterable[Fit], stage: str, fraction: float) -> None:
         """Record those that lower the error, or else the present one again. One epoch is kept for the end."""
@@ -61,73 +74,94 @@ class _Search:
             if self._run.left > 1:
                 self._run.record(fit, stage, fraction, best=True)
 
-    def grow(self, breadth: float, most: int, span: tuple[float, float]) -> None:
-        """Add rules until two sizes in a row fail to improve the evidence."""
-        met, leader, misses = [self._line], self._line, 0
-        for path in Growth(self._frame, self._rows, breadth, self.steps, self._run.poll).paths(
-            leader.fit, most
-        ):
-            met.append(latest := _Candidate(path[-1].fit, path[-1].score))
-            # A size that halves the noise may only lack steps, so the search goes on past it.
-            misses = 0 if latest.score < leader.score else misses + (latest.noise > met[-2].noise / 2)
-            leader = min(leader, latest, key=lambda candidate: candidate.score)
+    def grow(self) -> None:
+        """Follow each line of growth."""
+        lines = _LINES if self.scarce else (_ONLY_LINE,)
+        for number, line in enumerate(lines):
+            for fits, rules in self._follow(Growth(self._frame, self.rows, *line, self.steps)):
+                done = (number + (rules / self._most) ** 1.5) / len(lines)
+                self.show(fits, f"Trying {rules} rules", 0.75 * done)
+
+    def _follow(self, growth: Growth) -> Iterator[tuple[list[Fit], int]]:
+        """Add rules until two sizes in a row fail to improve the evidence; yield the steps of a new best."""
+        met, lowest, misses = [self._root], self._root.score, 0
+        for path in growth.paths(self._root.fit, self._most):
+            latest = _Candidate(path[-1].fit, path[-1].score)
+            # A size that halves the noise may only lack steps, so it is not held against the line.
+            misses = 0 if latest.score < lowest else misses + (latest.noise > met[-1].noise / 2)
+            lowest = min(lowest, latest.score)
             self.best = min(self.best, latest, key=lambda candidate: candidate.score)
-            rules = latest.fit.prior.rules
-            fits = [point.fit for point in path] if self.best is latest else []
-            self.show(fits, f"Trying {rules} rules", span[0] + (span[1] - span[0]) * math.sqrt(rules / most))
-            met[-2].fit.objective.forget()
+            met[-1].fit.objective.forget()
+            met.append(latest)
+            yield [point.fit for point in path if self.best is latest], latest.fit.prior.rules
             if misses == 2:
                 break
-        self.finalists += met[-K["last"] :]
+        self._finalists += met[-_FINALISTS:]
 
-    def teachers(self) -> list[Fit]:
+    def peers(self) -> list[Fit]:
         """The largest systems of each line that fit about as well as the best."""
-        return [one.fit for one in self.finalists if one.noise < K["near"] * self.best.noise]
+        return [one.fit for one in self._finalists if one.noise < _NEAR * self.best.noise]
+
+    def roomy(self) -> Fit:
+        """The best system, or a somewhat larger one, which more rows can put to use."""
+        most = _HEADROOM * self.best.fit.prior.rules
+        able = [fit for fit in self.peers() if fit.prior.rules <= most]
+        return max([self.best.fit, *able], key=lambda fit: (fit.prior.rules, -fit.rmse))
 
 
-def _most_rules(rows: Rows, frame: Frame, max_rules: int) -> int:
-    per_rule = len(rows.x) * (len(rows.y) if rows.classify else 1)
-    if per_rule > MAX_UNKNOWNS:
+def _most_rules(rows: Rows, inputs: int, max_rules: int) -> int:
+    coefficients = len(rows.x) * (len(rows.y) if rows.classify else 1)
+    if coefficients > MAX_UNKNOWNS:
         raise AnfisError(
-            f"Even one rule would have {per_rule:,} parameters; the limit is {MAX_UNKNOWNS:,}. Use fewer inputs."
+            f"Even one rule would have {coefficients:,} parameters, and the limit is {MAX_UNKNOWNS:,}. "
+            "Use fewer inputs."
         )
-    affordable = _LARGEST * max(max_rules, 32) // 32 // (per_rule + 2 * min(len(frame.varying), 12))
-    return min(max_rules, max(affordable, min(4, 2 * _LARGEST // per_rule), 1), max(len(rows) // 4, 1))
+    # Asking for more rules than the default also allows more parameters.
+    parameters = _SIZE * math.sqrt(len(rows)) * max(max_rules / MAX_RULES.default, 1)
+    affordable = int(parameters / (coefficients + 2 * min(inputs, _ONLY_LINE[1])))
+    return max(min(max_rules, max(affordable, min(4, 1000 // coefficients)), len(rows) // 4), 1)
+
+
+def _taught(search: _Search, rng: np.random.Generator) -> Posterior | None:
+    """A system trained on the consensus of the best, unless that costs it its fit of the real rows."""
+    best, teachers = search.best.fit, search.peers()
+    if len(teachers) < 3 or best.prior.rules == 1:
+        return None
+    search.show([], "Averaging the best systems", 0.75)
+    rows = with_consensus(search.rows, teachers, rng)
+    student = descend(_moved_to(rows, search.roomy()), search.steps, 2e-3)[-1]
+    squares = np.square(search.rows.y - student.fit.outputs(search.rows.x)).mean(axis=1)
+    return student if np.mean(squares / best.prior.noise) < 1.1 else None
 
 
 def _moved_to(rows: Rows, fit: Fit) -> Fit:
-    """The same terms on other rows."""
+    """The same terms on other rows, still drawn towards the same place."""
     objective = objective_for(fit.system(), rows, fit.objective.poll)
     objective.pinned, objective.anchor = fit.objective.pinned, fit.objective.anchor
-    if len(objective.coding.start) != len(fit.theta):
-        objective.anchor = objective.coding.start
     return first_fit(objective, fit.state())
 
 
 def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | None) -> None:
     """Choose a structure on a sample of the rows, and finish it on all of them."""
-    sample = rows.sample(_SEARCH_ROWS, run.rng)
-    most, scarce = _most_rules(sample, frame, max_rules), len(rows) <= _CONSENSUS_ROWS and not rows.classify
-    search, breadths = _Search(frame, sample, run), K["breadths"][: 9 if scarce else 1]
-    for number, breadth in enumerate(breadths):
-        search.grow(breadth, most, (0.7 * number / len(breadths), 0.7 * (number + 1) / len(breadths)))
-    fit, teachers = search.best.fit, search.teachers()
-    noise = fit.prior.noise
-    if scarce and len(teachers) >= 3 and fit.prior.rules > 1:
-        search.show([], "Averaging the best systems", 0.72)
-        able = [teacher for teacher in teachers if teacher.prior.rules <= K["grow"] * fit.prior.rules]
-        student = max([fit, *able], key=lambda teacher: teacher.prior.rules)
-        taught = with_consensus(sample, teachers, int(K["m"] * len(sample)), run.rng)
-        here = descend(_moved_to(taught, student), K["ds"], 2e-3)[-1]
-    elif sample is not rows:
-        search.show([], "Training on more rows", 0.72)
-        here = descend(_moved_to(rows.sample(_POLISH_ROWS, run.rng), fit), 6, 2e-3, damping=1e-3)[-1]
-    else:
-        here = descend(fit, 3 * search.steps, 1e-3, damping=1e-3)[-1]
-    here = finishing.fewest_terms(here, noise, K["allow"], lambda: search.show([], "Sharing terms", 0.85))
+    search = _Search(frame, rows.sample(_SEARCH_ROWS, run.rng), run, max_rules)
+    search.grow()
+    best = search.best.fit
+    here = taught = _taught(search, run.rng) if search.scarce else None
+    if here is None and search.rows is rows:
+        path = descend(best, (4 if search.scarce else 1) * search.steps, 1e-3, damping=1e-3)
+        search.show([point.fit for point in path], "Refining", 0.8)
+        here = path[-1]
+    elif here is None:
+        search.show([], "Training on more rows", 0.75)
+        more = _moved_to(rows.sample(_POLISH_ROWS, run.rng), search.roomy())
+        here = descend(more, min(search.steps, 6), 2e-3, damping=1e-3)[-1]
+    reference = best if taught else here.fit
+    here = finishing.fewest_terms(here, reference.prior.noise, lambda: search.show([], "Sharing terms", 0.88))
     caps = [min(max_terms or math.inf, 2 if c in frame.flags else math.inf) for c in range(len(frame.inputs))]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), frame.flags).fit
     if fit.objective.rows is not rows:
-        fit = _moved_to(rows, fit) if K["real"] or not scarce else finishing.measured_on(rows, fit)
-        fit = settled(fit) if K["real"] == 2 else fit
+        objective = objective_for(fit.system(), rows, run.poll)
+        prior, params = replace(reference.prior, rules=fit.prior.rules), objective.network.terms.params
+        lines = fit.lines if taught else objective.solve(params, prior, fit.lines)
+        fit = objective.measure(objective.coding.start, params, lines, prior, solved=not taught)
     run.record(finishing.covering(fit), "Done", 1.0, best=True)

@@ -9,7 +9,7 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.methods.hybrid import refresh_due
 from anfis_studio.learn.model.evidence import first_fit, settled
-from anfis_studio.learn.model.objective import Fit, Objective
+from anfis_studio.learn.model.objective import STIFFNESS, Fit, Objective
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.run import Run
 
@@ -61,9 +61,7 @@ def _batch_downhill(fit: Fit, theta: Floats, lines: Floats, x: Floats, y: Floats
     firing = network.fire(params, x)
     by_params, residuals = objective.descent(params, lines, prior.noise, x, y, firing)
     share, unit = x.shape[1] / len(objective.rows), prior.noise.min() / x.shape[1]
-    by_theta = objective.coding.pull_back(by_params, params) - share * objective.stiffness * (
-        theta - objective.anchor
-    )
+    by_theta = objective.coding.pull_back(by_params, params) - share * STIFFNESS * (theta - objective.anchor)
     by_lines = firing.shares @ (residuals[:, None] * network.basis(x)).mT * prior.noise[:, None, None]
     return unit * by_theta, (by_lines - share * prior.pull(lines)) / x.shape[1]
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import islice
 
-import numpy as np
-
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.system import System
 from anfis_studio.learn.methods import lm, searches

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.model.algebra import Cholesky, factorise
-from anfis_studio.learn.model.objective import Fit, Objective, uncovered
+from anfis_studio.learn.model.network import Firing
+from anfis_studio.learn.model.objective import STIFFNESS, Fit, Objective, weak_rows
 from anfis_studio.learn.model.prior import LEAST_NOISE, Prior, parts, precisions
 from anfis_studio.learn.state import FitState
 
@@ -16,6 +19,7 @@ _LEAST_RIDGE = 1e-13  # per row: any less is lost in the round-off of AᵀA
 _LEAST_CLASS_RIDGE = 1e-4  # separable classes would otherwise send the scores to infinity
 _MOST_RIDGE = 1e6
 _SETTLING_ROUNDS = 8
+_ROUGH_LIMIT = 1e6  # rows over noise: beyond it, single precision would swamp the pull on θ
 
 
 class Posterior:
@@ -55,40 +59,26 @@ class Posterior:
     def curvature(self) -> tuple[Floats, Floats]:
         """Half the Gauss-Newton Hessian in θ, with the consequents following; and half the way down."""
         fit, objective = self.fit, self._objective
-        count, noise = len(fit.params), fit.prior.noise
-        hessian, downhill = np.zeros((count, count)), np.zeros(count)
-        cross = np.zeros((len(fit.lines), fit.lines[0].size, count))
-        network = objective.network
+        count, coding = len(fit.params), objective.coding
+        # Single precision doubles the speed, and is ample unless the fit is nearly exact.
+        rough = objective.network.all_gaussian and len(objective.rows) < _ROUGH_LIMIT * fit.prior.noise.min()
+        kind: Any = np.float32 if rough else np.float64
+        hessian, downhill = np.zeros((count, count), kind), np.zeros(count)
+        cross = np.zeros((len(fit.lines), fit.lines[0].size, count), kind)
         for x, y, firing in objective.fired(fit.params):
-            outputs = network.outputs(fit.lines, firing, x)
-            expected = objective.expected(outputs)
-            answers, design = fit.lines @ network.basis(x), network.design(firing.shares, x)
-            if objective.rows.classify:  # only differences between scores matter
-                answers = answers - np.einsum("kn,krn->rn", expected, answers)
-                outputs = outputs - np.einsum("kn,kn->n", expected, outputs)
-            for output, residual in enumerate(y - expected):
+            for output, design, jacobian, residuals in _linearised(fit, x, y, firing, kind):
                 objective.poll()
-                weight = np.sqrt(expected[output]) if objective.rows.classify else 1.0
-                by_rule = network.by_rule(answers[output], firing.shares, outputs[output]) * weight
-                jacobian = network.jacobian(fit.params, x, by_rule)
-                hessian += jacobian @ jacobian.T / noise[output]
-                downhill += jacobian @ (residual / (weight * noise[output]))
-                cross[output] += (design * weight if objective.rows.classify else design) @ jacobian.T
-            gap, slope = uncovered(firing.strongest)
-            if len(weak := (gap * (1 if firing.silent is None else 1 - firing.silent)).nonzero()[0]):
-                shares = firing.shares[:, weak]
-                by_rule = (np.arange(len(shares))[:, None] == shares.argmax(axis=0)) * slope[weak]
-                jacobian = network.jacobian(fit.params, x[:, weak], by_rule)
                 hessian += jacobian @ jacobian.T
-                downhill += jacobian @ gap[weak]
+                downhill += jacobian @ residuals
+                if design is not None:
+                    cross[output] += design @ jacobian.T
         for span, root, _ in self._heads:
             objective.poll()
-            absorbed = root @ cross[span].reshape(root.shape[1], count)
-            hessian -= absorbed.T @ absorbed / noise[span][0]
-        coding = objective.coding
+            absorbed = root.astype(kind, copy=False) @ cross[span].reshape(root.shape[1], count)
+            hessian -= absorbed.T @ absorbed
         hessian = coding.pull_back(coding.pull_back(hessian, fit.params).T, fit.params)
-        np.einsum("ii->i", hessian)[:] += objective.stiffness
-        pull = objective.stiffness * (fit.theta - objective.anchor)
+        np.einsum("ii->i", hessian)[:] += STIFFNESS
+        pull = STIFFNESS * (fit.theta - objective.anchor)
         return hessian, coding.pull_back(downhill, fit.params) - pull
 
     @cached_property
@@ -104,14 +94,14 @@ class Posterior:
     def determined_terms(self) -> float:
         """How many entries of θ the data decides."""
         variances = np.einsum("mi,mi->i", self.theta_root, self.theta_root)
-        return max(len(variances) - float(variances.dot(self._objective.stiffness)), 0.0)
+        return max(len(variances) - float(variances.sum()) * STIFFNESS, 0.0)
 
     @property
     def score(self) -> float:
         """Minus twice the log evidence for the structure: lower is better, and size counts against it."""
         fit, objective = self.fit, self._objective
         lines = sum(log_det for _, _, log_det in self._heads) - fit.prior.log_determinant()
-        terms = self._factor.log_determinant - np.log(objective.stiffness).sum()
+        terms = self._factor.log_determinant - len(fit.theta) * np.log(STIFFNESS)
         return float(len(objective.rows) * np.log(fit.prior.noise).sum() + fit.cost + lines + terms)
 
     def prior_for(self, fit: Fit, determined_terms: float = 0.0) -> Prior:
@@ -126,6 +116,35 @@ class Posterior:
         noise = np.maximum(fit.losses / np.maximum(spare, 0.05 * len(rows)), LEAST_NOISE)
         ridge = noise[:, None, None] * precisions(determined, sizes, rules)
         return Prior(noise, np.clip(ridge, _LEAST_RIDGE * len(rows), _MOST_RIDGE), rules)
+
+
+def _linearised(
+    fit: Fit, x: Floats, y: Floats, firing: Firing, kind: Any
+) -> Iterator[tuple[int, Floats | None, Floats, Floats]]:
+    """(output, Aᵀ, Jᵀ, residuals) of each part of a block's cost, weighted as for ordinary least squares."""
+    network, classify = fit.objective.network, fit.objective.rows.classify
+
+    def lowered(values: Floats) -> Floats:
+        # Products of smaller values would be subnormal, which is very slow.
+        return values if kind is np.float64 else (values * (np.abs(values) > 1e-12)).astype(kind)
+
+    outputs = network.outputs(fit.lines, firing, x)
+    expected, answers = fit.objective.expected(outputs), fit.lines @ network.basis(x)
+    if classify:  # only differences between scores matter
+        answers = answers - np.einsum("kn,krn->rn", expected, answers)
+        outputs = outputs - np.einsum("kn,kn->n", expected, outputs)
+    params, inputs = fit.params.astype(kind), x.astype(kind)
+    design = network.design(lowered(firing.shares), inputs)
+    for output, deviation in enumerate(np.sqrt(fit.prior.noise)):
+        weight = np.sqrt(expected[output] + 1e-12) if classify else 1 / deviation
+        by_rule = network.by_rule(answers[output], firing.shares, outputs[output]) * weight
+        residuals = (y[output] - expected[output]) / (weight * deviation**2)
+        weighted = design * lowered(weight) if classify else design
+        yield output, weighted, network.jacobian(params, inputs, lowered(by_rule)), lowered(residuals)
+    weak, rules, gaps, slopes = weak_rows(firing)
+    if len(weak):
+        by_rule = (np.arange(len(firing.shares))[:, None] == rules) * slopes
+        yield 0, None, network.jacobian(params, inputs[:, weak], lowered(by_rule)), lowered(gaps)
 
 
 def settled(fit: Fit, rounds: int = _SETTLING_ROUNDS) -> Fit:

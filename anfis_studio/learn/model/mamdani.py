@@ -107,5 +107,5 @@ class MamdaniObjective:
         squares, silent = self.errors(system, self.rows)
         # With the noise at its best value, the squared error enters through its logarithm.
         loss = len(self.rows) * math.fsum(np.log1p(squares / (len(self.rows) * LEAST_NOISE)))
-        drift = STIFFNESS[1] * np.square(theta - self.coding.start).sum()
+        drift = STIFFNESS * np.square(theta - self.coding.start).sum()
         return MamdaniFit(self, theta, system, self.rows.rmse(squares), loss + drift + _SILENT_ROW * silent)

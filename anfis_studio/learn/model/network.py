@@ -45,7 +45,10 @@ class Network:
         self.width = self.rules.width + len(self.terms.params) + self.lines.start[0].size
         self.block = min(max(_BLOCK_VALUES // self.width, 256), 4096)
         self._quadratic = None
-        if isinstance(self.rules, ProductRules) and [g.shape for g in self.terms.groups] == [GAUSSIAN]:
+        self.all_gaussian = isinstance(self.rules, ProductRules) and [g.shape for g in self.terms.groups] == [
+            GAUSSIAN
+        ]
+        if self.all_gaussian and isinstance(self.rules, ProductRules):
             columns = self.terms.groups[0].columns
             if len(columns) > 3 * len(system.inputs):
                 self._quadratic = self.rules, np.eye(len(system.inputs))[columns]
@@ -87,9 +90,9 @@ class Network:
         """What a line's coefficients multiply."""
         return x[-self.lines.size :]
 
-    def design(self, shares: Floats, x: Floats, out: Floats | None = None) -> Floats:
+    def design(self, shares: Floats, x: Floats) -> Floats:
         """Aᵀ, (rules x coefficients, rows): the output is the flattened lines times this."""
-        products = np.multiply(shares[..., None, :], self.basis(x), out=out)
+        products = shares[..., None, :] * self.basis(x)
         return products.reshape(*shares.shape[:-2], -1, x.shape[1])
 
     def outputs(self, lines: Floats, firing: Firing, x: Floats) -> Floats:
@@ -110,9 +113,9 @@ class Network:
             for at, slope in zip(range(group.params.start, group.params.stop, count), slopes, strict=True):
                 yield slice(at, at + count), by_term[group.terms], slope
 
-    def jacobian(self, params: Floats, x: Floats, by_rule: Floats, out: Floats | None = None) -> Floats:
+    def jacobian(self, params: Floats, x: Floats, by_rule: Floats) -> Floats:
         """(parameters, rows): derivatives in the log strengths as derivatives in the terms' parameters."""
-        out = np.empty((len(params), x.shape[1])) if out is None else out
+        out = np.empty((len(params), x.shape[1]), x.dtype)
         for place, by_term, slope in self._factors(params, x, by_rule):
             np.multiply(by_term, slope, out=out[place])
         return out

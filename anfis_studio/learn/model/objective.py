@@ -16,26 +16,34 @@ from functools import cached_property
 
 import numpy as np
 
-from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.system import System
 from anfis_studio.learn.model.algebra import Poll, carry_on
 from anfis_studio.learn.model.lines import Unknowns
 from anfis_studio.learn.model.network import Firing, Network
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.model.rows import Rows
+from anfis_studio.learn.model.strengths import NEVER
 from anfis_studio.learn.model.terms import Coding
 from anfis_studio.learn.state import FitState
 
 _COVERED = math.log(1e-3)  # each row should fire some rule this strongly
 _WIDEST_GAP = 40.0
 _REMEMBERED_VALUES = 12_000_000
-STIFFNESS = [1 / 0.3**2, 1 / 0.3**2]
+STIFFNESS = 1 / 0.3**2
 
 
-def uncovered(strongest: Floats) -> tuple[Floats, Floats]:
-    """Each row's residual for firing no rule strongly enough, and its slope in the log strength."""
+def _uncovered(strongest: Floats) -> Floats:
+    """Each row's residual for firing no rule strongly enough. It steepens, so that none is left far out."""
     gap = np.clip(_COVERED - strongest, 0, _WIDEST_GAP)
-    return gap + gap * gap / 4, (1 + gap / 2) * (gap > 0)
+    return gap + gap * gap / 4
+
+
+def weak_rows(firing: Firing) -> tuple[Indices, Indices, Floats, Floats]:
+    """The rows that are barely covered; and the strongest rule, residual and residual's slope of each."""
+    weak = ((firing.strongest < _COVERED) & (firing.strongest > NEVER / 2)).nonzero()[0]
+    residuals = _uncovered(firing.strongest[weak])
+    return weak, firing.shares[:, weak].argmax(axis=0), residuals, np.sqrt(1 + residuals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,11 +140,6 @@ class Objective(ABC):
         """θ₀, which the terms are drawn towards."""
         return self.coding.start
 
-    @cached_property
-    def stiffness(self) -> Floats:
-        """How strongly each entry of θ is drawn."""
-        return np.where(self.coding.logarithmic, STIFFNESS[0], STIFFNESS[1])
-
     @abstractmethod
     def solve(self, params: Floats, prior: Prior, guess: Floats | None) -> Floats:
         """The best lines for these terms."""
@@ -205,7 +208,7 @@ class Objective(ABC):
         return rows.rmse(squares)
 
     def _drift(self, theta: Floats) -> Floats:
-        return np.square(theta - self.anchor).dot(self.stiffness)
+        return STIFFNESS * np.square(theta - self.anchor).sum(axis=-1)
 
     def _totals(self, params: Floats, lines: Floats) -> tuple[Floats, Floats, Floats]:
         losses = squares = gaps = np.zeros(())
@@ -213,7 +216,7 @@ class Objective(ABC):
             loss, square = self.errors(self.network.outputs(lines, firing, x), y)
             losses, squares = losses + loss, squares + square
             if np.minimum.reduce(firing.strongest, axis=None) < _COVERED:
-                gaps = gaps + np.square(uncovered(firing.strongest)[0]).sum(axis=-1)
+                gaps = gaps + np.square(_uncovered(firing.strongest)).sum(axis=-1)
         return losses, squares, gaps
 
     def descent(
@@ -235,9 +238,8 @@ class Objective(ABC):
         answers = lines.transpose(1, 0, 2).reshape(lines.shape[1], -1) @ weighted
         by_rule = network.by_rule(answers, firing.shares, np.add.reduce(residuals * outputs))
         if cover and np.minimum.reduce(firing.strongest) < _COVERED:
-            gap, slope = uncovered(firing.strongest)
-            weak = (gap * (1 if firing.silent is None else 1 - firing.silent)).nonzero()[0]
-            by_rule[firing.shares[:, weak].argmax(axis=0), weak] += (gap * slope)[weak]
+            weak, rules, gaps, slopes = weak_rows(firing)
+            by_rule[rules, weak] += gaps * slopes
         return network.gradient(params, x, by_rule), residuals
 
     def downhill(self, fit: Fit) -> Floats:
@@ -245,4 +247,4 @@ class Objective(ABC):
         total = np.zeros(len(fit.params))
         for block in self.fired(fit.params):
             total += self.descent(fit.params, fit.lines, fit.prior.noise, *block)[0]
-        return self.coding.pull_back(total, fit.params) - self.stiffness * (fit.theta - self.anchor)
+        return self.coding.pull_back(total, fit.params) - STIFFNESS * (fit.theta - self.anchor)

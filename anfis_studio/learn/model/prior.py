@@ -15,8 +15,7 @@ from anfis_studio.fis.arrays import Floats
 
 LEAST_NOISE = 1e-12
 _FIRST_RIDGE = (0.1, 0.001)
-POOLING = [2.0, 2.0]  # how many well-determined coefficients' worth of belief that all inputs are alike
-COMMON = [1.0]
+_POOLING = 2.0  # the belief that all inputs are alike, in well-determined coefficients
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +69,7 @@ def parts(lines: Floats) -> Floats:
 def precisions(determined: Floats, sizes: Floats, rules: int) -> Floats:
     """λ over the noise, (outputs, 2, coefficients), given how many values the data determined in each part."""
     pooled = (determined.sum(axis=-1, keepdims=True) + 1e-9) / (sizes.sum(axis=-1, keepdims=True) + 1e-12)
-    pooling = np.array(POOLING)[:, None]
-    result = (determined + pooling) / (sizes + pooling / pooled)
+    result = (determined + _POOLING) / (sizes + _POOLING / pooled)
     if rules == 1:
         result[:, 0] = result[:, 1]
     return result
