@@ -43,6 +43,7 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
     add(
         "--lags", action="append", metavar="NAME=1,2", help="earlier values of a column as inputs; repeatable"
     )
+    add("--labels", action="append", metavar="NAME", help="a column whose numbers are codes; repeatable")
     add("--horizon", type=int, metavar="N", help="predict this many rows ahead (default: 0)")
     add("--check", type=float, metavar="SHARE", help="share of rows held out for checking (default: 0.2)")
     add("--test", type=float, metavar="SHARE", help="share held out as a test set (default: 0)")
@@ -51,6 +52,11 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
     add("--targets-file", metavar="FILE", help="the targets, if the table holds only inputs")
     for part in ("check", "test"):
         add(f"--{part}-file", metavar="FILE", help=f"{part} rows, in place of a share")
+        add(
+            f"--{part}-sheet",
+            metavar="NAME",
+            help=f"{part} rows from this sheet of --{part}-file, or of the table",
+        )
         add(f"--{part}-targets-file", metavar="FILE", help=f"the targets that go with --{part}-file")
     add("--keep-outliers", action="store_true", help="use even the rows that look mistyped")
 

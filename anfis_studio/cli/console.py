@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -21,14 +21,6 @@ def tell(*notices: str) -> None:
 def print_json(value: object) -> None:
     """Print strict JSON, in which a number that is not defined is null."""
     print(json.dumps(msgspec.json.decode(msgspec.json.encode(value))))
-
-
-def print_table(rows: Iterable[Sequence[str]]) -> None:
-    """Print rows of text in aligned columns."""
-    rows = list(rows)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
 @contextmanager

@@ -4,20 +4,21 @@ from argparse import Namespace
 from pathlib import Path
 
 from anfis_studio.cli.arguments import OPTION_PREFIX
-from anfis_studio.cli.console import print_json, print_table, progress_bar, tell
+from anfis_studio.cli.console import print_json, progress_bar, tell
 from anfis_studio.cli.tables import prepared, refuse_overwriting
 from anfis_studio.data.dataset import CHECKING, TEST, TRAINING
 from anfis_studio.data.preparation import Data
 from anfis_studio.data.setup import objection
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.wording import size
+from anfis_studio.fis.wording import aligned, size
 from anfis_studio.formats.catalogue import format_for
 from anfis_studio.project.assessment import Assessment, assess
 from anfis_studio.project.crossvalidation import cross_validate
 from anfis_studio.project.design import Design
-from anfis_studio.project.opening import is_project, load_design, save
+from anfis_studio.project.opening import is_project, load_design, save_keeping
 from anfis_studio.project.runs import run, run_notices, starting_point
 from anfis_studio.project.settings import AUTO, Settings
+from anfis_studio.project.storage import load_project
 
 _JSON_NAMES = {TRAINING: "train", CHECKING: "check", TEST: "test"}
 
@@ -51,7 +52,15 @@ def _requested(arguments: Namespace) -> tuple[Data, Settings, Design | None]:
     }
     settings = Settings(arguments.structure or AUTO, arguments.method or AUTO, arguments.seed or 0, options)
     start = load_design(arguments.start) if arguments.start else None
-    return prepared(arguments), settings, start
+    data = prepared(arguments)
+    if start is not None:
+        own = starting_point(data, start)[0].setup
+        for option, part in (("inputs", "inputs"), ("target", "targets"), ("lags", "lags")):
+            if getattr(arguments, option) and set(getattr(data.setup, part)) != set(getattr(own, part)):
+                raise AnfisError(
+                    f"--{option} does not match the variables of {arguments.start}, which --start keeps."
+                )
+    return data, settings, start
 
 
 def _as_json(design: Design, assessment: Assessment, notices: list[str]) -> dict[str, object]:
@@ -90,12 +99,12 @@ def train_and_report(
     notices = run_notices(design) + assessment.verdicts()
     tell(*notices)
     if output:
-        tell(*save(design, output), f"Wrote {output}")
+        tell(*save_keeping(design, output), f"Wrote {output}")
     if as_json:
         print_json(_as_json(design, assessment, [*assessment.dataset.notices, *notices]))
     else:
         print(size(design.system))
-        print_table(assessment.table())
+        print(aligned(assessment.table()))
     return design
 
 
@@ -106,11 +115,11 @@ def train(arguments: Namespace) -> None:
             getattr(arguments, f"{part}file")
             for part in ("targets_", "check_", "check_targets_", "test_", "test_targets_")
         )
-        refuse_overwriting(output, arguments.table, *files)
-        if is_project(output):
-            refuse_overwriting(output, arguments.start)
-        else:
+        if not is_project(output):
+            refuse_overwriting(output, arguments.table, *files)
             format_for(output)
+        elif Path(output).exists():
+            load_project(output)
         if not Path(output).parent.is_dir():
             raise AnfisError(f"Cannot write {output}: there is no folder {Path(output).parent}.")
     train_and_report(*_requested(arguments), output, arguments.json)
@@ -128,4 +137,4 @@ def crossval(arguments: Namespace) -> None:
         means = [{m: validation.mean(m, i) for m in metrics} for i, metrics in enumerate(validation.folds[0])]
         print_json({"targets": validation.answers, "mean": means, "folds": validation.folds})
     else:
-        print_table(validation.table())
+        print(aligned(validation.table()))

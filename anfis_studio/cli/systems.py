@@ -10,7 +10,7 @@ from anfis_studio.fis.problems import problems
 from anfis_studio.fis.wording import sentence
 from anfis_studio.formats.rule_text import rule_lines
 from anfis_studio.project.design import Design
-from anfis_studio.project.opening import is_project, open_design, save
+from anfis_studio.project.opening import is_project, open_design, save_keeping
 
 
 def _design(arguments: Namespace) -> Design:
@@ -53,4 +53,4 @@ def export(arguments: Namespace) -> None:
     if is_project(arguments.model):
         refuse_overwriting(arguments.output, arguments.model)
     options = given(arguments, "format", "precision", "saturate", "self_test", "points")
-    tell(*save(_design(arguments), arguments.output, **options), f"Wrote {arguments.output}")
+    tell(*save_keeping(_design(arguments), arguments.output, **options), f"Wrote {arguments.output}")

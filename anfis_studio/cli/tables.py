@@ -5,14 +5,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from anfis_studio.cli.console import print_json, print_table, progress_bar, tell
-from anfis_studio.data.building import with_targets
+from anfis_studio.cli.console import print_json, progress_bar, tell
+from anfis_studio.data.building import as_labels, with_targets
 from anfis_studio.data.preparation import Data
 from anfis_studio.data.reading.reader import read_table
 from anfis_studio.data.setup import Lag, Setup, default_setup
 from anfis_studio.data.table import ReadOptions, Table
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.wording import counted, number
+from anfis_studio.fis.wording import aligned, counted, number
 from anfis_studio.project.opening import is_project
 from anfis_studio.project.storage import load_project
 
@@ -44,18 +44,23 @@ def _project_data(path: str) -> Data:
     return data
 
 
-def read(path: str, arguments: Namespace) -> Table:
+def read(path: str, arguments: Namespace, sheet: str | None = None) -> Table:
     """A table, read as the arguments say."""
     if is_project(path):
         return _project_data(path).table
     options = given(arguments, *(field.name for field in fields(ReadOptions)))
+    if sheet:
+        options["sheet"] = sheet
     with progress_bar("Reading") as advance:
         return read_table(path, progress=advance, **options)
 
 
-def _read_pair(path: str, targets_path: str | None, arguments: Namespace) -> Table:
-    table = read(path, arguments)
-    return table if targets_path is None else with_targets(table, read(targets_path, arguments))
+def _read_set(path: str, prefix: str, arguments: Namespace) -> Table:
+    """The table whose options start with ``prefix``, beside its targets if they have a file of their own."""
+    table = read(path, arguments, getattr(arguments, f"{prefix}sheet"))
+    if targets_path := getattr(arguments, f"{prefix}targets_file"):
+        table = with_targets(table, read(targets_path, arguments))
+    return as_labels(table, [name for name in arguments.labels or () if name in table.names or not prefix])
 
 
 def _listed(text: str, table: Table) -> tuple[str, ...]:
@@ -77,18 +82,15 @@ def _lag(text: str) -> Lag:
 
 
 def _setup(setup: Setup, table: Table, arguments: Namespace) -> Setup:
-    if arguments.inputs is not None:
-        setup = replace(setup, inputs=_listed(arguments.inputs, table))
-    setup = setup.with_lags(
-        tuple(map(_lag, arguments.lags)) if arguments.lags else setup.lags,
-        setup.horizon if arguments.horizon is None else arguments.horizon,
-    )
-    split = given(arguments, "check", "test", "seed", "group")
     if arguments.group and arguments.split:
         raise AnfisError("Give either --split or --group.")
+    split = given(arguments, "check", "test", "seed", "group")
     split["mode"] = "group" if arguments.group else arguments.split or setup.split.mode
-    setup = replace(setup, split=replace(setup.split, **split), **given(arguments, "task"))
-    return replace(setup, keep_outliers=setup.keep_outliers or arguments.keep_outliers)
+    setup = replace(setup.with_split(replace(setup.split, **split)), **given(arguments, "task", "horizon"))
+    if arguments.inputs is not None:
+        setup = replace(setup, inputs=_listed(arguments.inputs, table))
+    lags = tuple(map(_lag, arguments.lags)) if arguments.lags else setup.lags
+    return replace(setup, lags=lags, keep_outliers=setup.keep_outliers or arguments.keep_outliers)
 
 
 def prepared(arguments: Namespace) -> Data:
@@ -99,18 +101,18 @@ def prepared(arguments: Namespace) -> Data:
         if targets:
             data = replace(data, setup=replace(default_setup(data.table, targets), split=data.setup.split))
     else:
-        table = _read_pair(arguments.table, arguments.targets_file, arguments)
+        table = _read_set(arguments.table, "", arguments)
         data = Data(table, default_setup(table, targets))
     held_out: dict[str, Any] = {}
     for part in ("check", "test"):
-        path, targets_path = getattr(arguments, f"{part}_file"), getattr(arguments, f"{part}_targets_file")
-        if path:
-            held_out[f"{part}_table"] = _read_pair(path, targets_path, arguments)
-        elif targets_path:
+        in_the_same_file = arguments.table if getattr(arguments, f"{part}_sheet") else None
+        if path := getattr(arguments, f"{part}_file") or in_the_same_file:
+            held_out[f"{part}_table"] = _read_set(path, f"{part}_", arguments)
+        elif getattr(arguments, f"{part}_targets_file"):
             raise AnfisError(f"--{part}-targets-file goes with --{part}-file.")
-    for table in (data.table, *held_out.values()):
-        tell(*table.notices)
-    return replace(data, setup=_setup(data.setup, data.table, arguments), **held_out)
+    data = replace(data, setup=_setup(data.setup, data.table, arguments), **held_out)
+    tell(*(notice for table in data.tables for notice in table.notices))
+    return data
 
 
 def inspect(arguments: Namespace) -> None:
@@ -131,5 +133,5 @@ def inspect(arguments: Namespace) -> None:
             (c["name"], c["kind"], f"{c['missing']:,}", "" if c["mean"] is None else number(c["mean"], 6))
             for c in summary["columns"]
         ]
-        print_table([("Column", "Kind", "Missing", "Mean"), *rows])
+        print(aligned([("Column", "Kind", "Missing", "Mean"), *rows]))
     tell(*table.notices)

@@ -1,7 +1,8 @@
 """Making tables from arrays and from other tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from anfis_studio.data.table import Column, Table
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import distinct
+from anfis_studio.fis.rows import column_names
 
 
 def column_of(name: str, values: ArrayLike) -> Column:
@@ -22,6 +24,39 @@ def column_of(name: str, values: ArrayLike) -> Column:
 def table_of(name: str, names: Iterable[str], columns: Iterable[ArrayLike]) -> Table:
     """A table from one array per column."""
     return Table(tuple(column_of(*pair) for pair in zip(distinct(names), columns, strict=True)), name)
+
+
+def as_table(source: Any) -> Table:
+    """A table as it is, or one made from a pandas data frame."""
+    if isinstance(source, Table):
+        return source
+    if not hasattr(source, "iloc") or source.ndim != 2:
+        raise AnfisError(f"Expected a table from read_table, or a data frame, not a {type(source).__name__}.")
+    columns = []
+    for name, (_, series) in zip(distinct(map(str, source.columns)), source.items(), strict=True):
+        if series.dtype.kind in "iuf":
+            values = series.to_numpy(dtype=float, na_value=np.nan)
+            columns.append(Column(name, "number", np.where(np.isfinite(values), values, np.nan)))
+        else:
+            text = np.where(series.isna(), np.array(None), series.map(str).to_numpy(dtype=object))
+            columns.append(Column(name, "date" if series.dtype.kind in "mM" else "text", text))
+    return Table(tuple(columns), "the data frame", has_header=column_names(source) is not None)
+
+
+def as_labels(table: Table, names: Collection[str]) -> Table:
+    """The table with those columns as text, for codes such as 304 and 316L that look like numbers."""
+
+    def spelled(column: Column) -> Column:
+        return Column(
+            column.name,
+            "text",
+            np.array([column.text(row) or None for row in range(len(table))], dtype=object),
+        )
+
+    chosen = [table.column(name) for name in names]
+    notices = tuple(n for n in table.notices if not any(f"'{name}'" in n for name in names))
+    columns = tuple(spelled(column) if column in chosen else column for column in table.columns)
+    return replace(table, columns=columns, notices=notices) if chosen else table
 
 
 def extended(table: Table, added: Sequence[Column]) -> Table:

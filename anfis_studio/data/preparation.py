@@ -6,11 +6,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from anfis_studio.data.building import as_table
 from anfis_studio.data.dataset import CHECKING, TEST, TRAINING, Dataset, Samples, encoded_targets, row_list
-from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes, shifted
+from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes
 from anfis_studio.data.setup import MAX_CATEGORIES, Setup, Sources
 from anfis_studio.data.splits import divide, folds, positions
 from anfis_studio.data.table import Table
+from anfis_studio.data.timeline import oldest_first, shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Bools, Floats, Indices
 from anfis_studio.fis.wording import counted, number
@@ -28,12 +30,29 @@ class Data:
     check_table: Table | None = None
     test_table: Table | None = None
 
+    def __post_init__(self) -> None:
+        for part in ("table", "check_table", "test_table"):
+            if (given := getattr(self, part)) is not None:
+                table = as_table(given)
+                object.__setattr__(self, part, oldest_first(table) if self.setup.is_series else table)
+
+    @property
+    def tables(self) -> list[Table]:
+        """The main table, and those of the checking and test sets if they have their own."""
+        return [table for table in (self.table, self.check_table, self.test_table) if table is not None]
+
     @property
     def dataset(self) -> Dataset:
         """The training, checking and test sets."""
         return _recent_dataset(self)
 
     def _prepare(self) -> Dataset:
+        for name, table in ((CHECKING, self.check_table), (TEST, self.test_table)):
+            if table is not None and table.holds_the_same(self.table):
+                raise AnfisError(
+                    f"The {name} data from {table.name} is the training data again. "
+                    "Choose another file or sheet."
+                )
         training, checking, test = self._parts
         held_out = {
             CHECKING: (self.table, checking) if self.check_table is None else (self.check_table, None),
@@ -47,8 +66,8 @@ class Data:
         if not 2 <= count <= MAX_FOLDS:
             raise AnfisError(f"Use between 2 and {MAX_FOLDS} folds, not {count}.")
         rows = np.union1d(*self._parts[:2])
-        in_order = self.setup.split.mode == "order" or (
-            self.setup.is_series and self.setup.split.mode == "random"
+        in_order = self.setup.split.mode != "group" and (
+            self.setup.is_series or self.setup.split.mode == "order"
         )
         places = (np.arange(len(rows)) + 0.5) / len(rows) if in_order else self._places(rows)
         for training, held_out in folds(places, count, in_order=in_order):
@@ -66,7 +85,7 @@ class Data:
         """The rows that lack a value, and those whose lags or horizon reach past the table's ends."""
         missing, outside = np.zeros((2, len(table)), dtype=bool)
         for name, shift in self._sources[0] + self._sources[1]:
-            absent = shifted(table.column(name).missing.astype(float), shift or 0)
+            absent = shifted(table.column(name).missing.astype(float), shift or 0, table)
             missing |= absent == 1
             outside |= np.isnan(absent)
         if self.setup.split.mode == "group" and table is self.table:
@@ -89,10 +108,10 @@ class Data:
             yield f"Left out {count}{source} with a missing value{where}: {row_list(rows)}."
         if outside.any():
             count = counted(int(outside.sum()), "row")
-            yield f"Left out {count}{source} whose lags or horizon pass the table's ends."
+            yield f"Left out {count}{source} whose lags or horizon reach past an end or a gap of the series."
 
     def _places(self, rows: Indices) -> Floats:
-        split, classes, groups = self.setup.split, None, None
+        split, classes, groups = self.setup.actual_split, None, None
         if self.setup.task == "classification":
             classes = label_codes(self.table.column(self.setup.targets[0]))[1][rows + self.setup.horizon]
         if split.mode == "group":

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anfis_studio.data.table import Column, Table, cell_text
+from anfis_studio.data.timeline import shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.names import find_name, match_names
@@ -46,18 +47,6 @@ def label_codes(column: Column) -> tuple[list[str], Indices]:
     return [cell_text(label) for label in labels], codes
 
 
-def shifted(values: Floats, shift: int) -> Floats:
-    """Row t of the result is row t + shift of ``values``, or NaN past either end."""
-    if not shift:
-        return values
-    moved = np.full(len(values), np.nan)
-    if shift > 0:
-        moved[:-shift] = values[shift:]
-    else:
-        moved[-shift:] = values[:shift]
-    return moved
-
-
 def _numbers(column: Column, table: Table) -> Floats:
     if column.kind == "number":
         return column.values
@@ -71,6 +60,10 @@ def _numbers(column: Column, table: Table) -> Floats:
 def _indicators(column: Column, categories: Sequence[str]) -> tuple[dict[str, Floats], dict[int, str]]:
     """A 0/1 array per category, NaN where the row has none of them; and those rows' unseen labels."""
     labels, codes = label_codes(column)
+    # A spreadsheet turns True into TRUE, so case counts only where it tells two categories apart.
+    folded = {category.casefold(): category for category in categories}
+    if len(folded) == len(set(categories)):
+        labels = [folded.get(label.casefold(), label) for label in labels]
     cells = np.array([*labels, None], dtype=object)[codes]
     for row, word in column.strays.items():  # a few labels among numeric ones are still labels
         cells[row] = word
@@ -93,7 +86,7 @@ def encode(features: Sequence[Feature], table: Table) -> tuple[Floats, dict[int,
         remarks |= {row: f"{name} has the unseen category '{label}'" for row, label in unseen.items()}
         for index, feature in own.items():
             plain = _numbers(column, table) if feature.category is None else indicators[feature.category]
-            values[index] = shifted(plain, feature.shift)
+            values[index] = shifted(plain, feature.shift, table)
     return values.T, remarks
 
 
@@ -141,6 +134,15 @@ class Recipe:
             steps.append(
                 "The outputs are class scores: the highest wins, and their softmax gives probabilities."
             )
+        renamed = (
+            f
+            for f in self.inputs
+            if f.name not in (Feature.of(f.column, s, f.category).name for s in (f.shift or None, f.shift))
+        )
+        steps += [
+            f"The input '{f.name}' is the column '{f.column}'; give a table that name to predict it."
+            for f in renamed
+        ]
         return steps
 
     def renamed(self, old: str, new: str) -> "Recipe":

@@ -1,16 +1,20 @@
 """The user's choices about a table: roles, lags and the split; and the defaults for them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
+from anfis_studio.data.building import as_table
 from anfis_studio.data.recipe import label_codes
 from anfis_studio.data.splits import Split
 from anfis_studio.data.table import Column, Table
 from anfis_studio.errors import AnfisError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Task = Literal["regression", "classification"]
 Sources = list[tuple[str, int | None]]  # (column, rows ahead), with None outside a series
@@ -27,6 +31,11 @@ class Lag:
 
     column: str
     delays: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "delays", tuple(dict.fromkeys(map(int, self.delays))))
+        if min(self.delays, default=0) < 0:
+            raise AnfisError(f"The delays of {self.column} count rows back, so none can be negative.")
 
     @classmethod
     def parse(cls, column: str, text: str) -> "Lag":
@@ -55,6 +64,13 @@ class Setup:
     horizon: int = 0  # how many rows ahead the targets are taken
     split: Split = Split()
     keep_outliers: bool = False  # use even the rows that look mistyped
+
+    def __post_init__(self) -> None:
+        for part in ("inputs", "targets", "lags"):
+            given = getattr(self, part)
+            object.__setattr__(self, part, (given,) if isinstance(given, str | Lag) else tuple(given))
+        if self.task not in get_args(Task):
+            raise AnfisError(f"The task is 'regression' or 'classification', not '{self.task}'.")
 
     @property
     def is_series(self) -> bool:
@@ -87,12 +103,19 @@ class Setup:
         lags = tuple(lag for lag in self.lags if lag.column not in names)
         return replace(self, inputs=tuple(name for name in self.inputs if name not in names), lags=lags)
 
-    def with_lags(self, lags: tuple[Lag, ...], horizon: int) -> "Setup":
-        """The setup with other lags. On becoming a series it splits in time order: shuffling would leak."""
-        setup = replace(self, lags=lags, horizon=horizon)
-        if setup.is_series and not self.is_series and self.split.mode == "random":
-            return replace(setup, split=replace(self.split, mode="order"))
-        return setup
+    @property
+    def actual_split(self) -> Split:
+        """The split with its mode settled. Shuffling a series would let the model learn from the future."""
+        return (
+            replace(self.split, mode="order" if self.is_series else "random")
+            if self.split.mode == "auto"
+            else self.split
+        )
+
+    def with_split(self, split: Split) -> "Setup":
+        """The setup with another split. A column that newly names the groups stops being an input."""
+        grouped = [split.group] if split.group and split.group != self.split.group else []
+        return replace(self.without_inputs(grouped), split=split)
 
 
 def _counts_rows(column: Column) -> bool:
@@ -120,9 +143,12 @@ def objection(column: Column) -> str | None:
 
 
 def _can_be_target(column: Column) -> bool:
-    if column.kind == "text":
-        return len(label_codes(column)[0]) <= min(MAX_CATEGORIES, len(column.values) / 2)
-    return column.kind == "number" and not column.missing.all()
+    present = len(column.values) - int(column.missing.sum())
+    if column.kind == "text":  # not a column of remarks
+        return 2 * present >= len(column.values) and 2 <= len(label_codes(column)[0]) <= min(
+            MAX_CATEGORIES, present / 2
+        )
+    return column.kind == "number" and present > 1
 
 
 def usual_task(table: Table, targets: tuple[str, ...]) -> Task:
@@ -130,8 +156,9 @@ def usual_task(table: Table, targets: tuple[str, ...]) -> Task:
     return "classification" if any(table.column(name).kind == "text" for name in targets) else "regression"
 
 
-def default_setup(table: Table, targets: tuple[str, ...] = ()) -> Setup:
+def default_setup(table: "Table | pd.DataFrame", targets: Sequence[str] = ()) -> Setup:
     """The last column that can be predicted is the target, and every sensible other column an input."""
+    table, targets = as_table(table), (targets,) if isinstance(targets, str) else tuple(targets)
     targets = (
         targets or table.targets or next(((c.name,) for c in table.columns[::-1] if _can_be_target(c)), ())
     )

@@ -1,27 +1,31 @@
 """Dividing rows into training, checking and test sets, and into folds."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
 
-Mode = Literal["random", "order", "group"]
+Mode = Literal["auto", "random", "order", "group"]
 
 
 @dataclass(frozen=True)
 class Split:
     """The shares of rows held out, and how they are picked."""
 
-    mode: Mode = "random"
+    mode: Mode = "auto"  # in order for a series, else at random
     check: float = 0.2
     test: float = 0.0
     seed: int = 0
     group: str | None = None  # the column whose equal values stay on one side
 
     def __post_init__(self) -> None:
+        if self.mode not in get_args(Mode):
+            raise AnfisError(f"A split's mode is one of {', '.join(get_args(Mode))}, not '{self.mode}'.")
+        if self.group is not None and self.mode == "auto":
+            object.__setattr__(self, "mode", "group")
         if not (self.check >= 0 and self.test >= 0 and self.check + self.test < 1):
             raise AnfisError(
                 "The checking and test shares must be at least 0 and add up to less than 1 (0.2 is 20 %), "

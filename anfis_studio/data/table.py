@@ -84,6 +84,7 @@ class Table:
     options: ReadOptions = ReadOptions()  # the choices that were made, guessed or given
     sheets: tuple[str, ...] = ()  # every worksheet or variable on offer
     notices: tuple[str, ...] = ()
+    breaks: tuple[int, ...] = ()  # the rows that follow empty or skipped lines
     targets: tuple[str, ...] = ()  # the columns that their source set apart as targets
 
     def __len__(self) -> int:
@@ -113,6 +114,17 @@ class Table:
             if column.name == name:
                 return column
         raise AnfisError(f"{self.name} has no column '{name}'. Its columns are: {', '.join(self.names)}.")
+
+    def holds_the_same(self, other: "Table") -> bool:
+        """Whether another table has the very same cells, whatever its names."""
+        return self is other or (
+            (len(self), len(self.columns)) == (len(other), len(other.columns))
+            and all(
+                mine.kind == theirs.kind
+                and np.array_equal(mine.values, theirs.values, equal_nan=mine.kind == "number")
+                for mine, theirs in zip(self.columns, other.columns, strict=True)
+            )
+        )
 
     def summary(self) -> dict[str, Any]:
         """What was read and what was guessed, in values that strict JSON can hold."""

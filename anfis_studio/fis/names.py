@@ -74,6 +74,12 @@ def find_name(wanted: str, available: Sequence[str]) -> int | None:
         for index, name in enumerate(available)
         if _as_seen(wanted) in (_plain(name, RULE_WORDS), _with_checksum(name, RULE_WORDS), _as_seen(name))
     ]
+    if not found and len(wanted) > 2:  # T and t are different quantities; Cement and cement are not
+        found = [
+            index
+            for index, name in enumerate(available)
+            if _as_seen(name).casefold() == _as_seen(wanted).casefold()
+        ]
     if len(found) > 1:
         rivals = " and ".join(f"'{available[index]}'" for index in found)
         raise AnfisError(f"The input '{wanted}' could be {rivals}. Rename one of those columns.")

@@ -38,6 +38,8 @@ def as_floats(values: Any, what: str) -> Floats:
 def input_rows(x: Any, system: System) -> Floats:
     """``x`` as (rows, inputs), in the order of the system's inputs."""
     count = len(system.inputs)
+    if hasattr(x, "has_header"):  # a table that was read
+        x = x.to_frame() if x.has_header else x.to_frame().to_numpy()
     if hasattr(x, "iloc"):
         frame = x.to_frame().T if x.ndim == 1 and count > 1 else x
         names = column_names(frame) if frame.ndim == 2 else None

@@ -40,6 +40,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of text in columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
 def level_names(centres: Sequence[float]) -> Sequence[str]:
     """Names for evenly spread terms: NB ... PB around zero, else low ... high, else by value."""
     if len(centres) in _SIGNED_LEVELS and centres[0] == -centres[-1]:
@@ -74,7 +80,7 @@ def conditions(system: System, rule: Rule) -> str:
     return f" {rule.connective} ".join(parts) or ("always" if rule.connective == "and" else "never")
 
 
-def conclusions(system: System, rule: Rule, digits: int | None = 4) -> str:
+def conclusions(system: System, rule: Rule, digits: int | None = 4, joint: str = ", ") -> str:
     """A rule's THEN part: terms for Mamdani, equations for Sugeno."""
     names = system.input_names
     parts = [
@@ -84,7 +90,7 @@ def conclusions(system: System, rule: Rule, digits: int | None = 4) -> str:
         for variable, index in zip(system.outputs, rule.consequent, strict=True)
         if index
     ]
-    return ", ".join(parts) or "nothing"
+    return joint.join(parts) or "nothing"
 
 
 def sentence(system: System, rule: Rule, digits: int | None = 4) -> str:

@@ -13,6 +13,7 @@ from anfis_studio.data.setup import Setup
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.slots import Slot
 from anfis_studio.fis.system import System
+from anfis_studio.gui.shield import shielded
 from anfis_studio.project.design import Design, Project
 from anfis_studio.project.settings import AUTO, CURRENT
 
@@ -22,13 +23,12 @@ _revisions = count(1)
 def is_light(design: Design, data: Data | None) -> bool:
     """Whether refitting and assessing it fits within one frame."""
     data = design.data or data
-    rows = (
-        sum(len(table) for table in (data.table, data.check_table, data.test_table) if table) if data else 0
-    )
+    rows = sum(map(len, data.tables)) if data else 0
     unknowns = len(design.system.rules) * (len(design.system.inputs) + 1)
     return rows <= 10_000 and unknowns <= 400 and rows * unknowns**2 <= 1e8
 
 
+@shielded
 class _Change(QUndoCommand):
     """A project is immutable, so a step is only its value before and after."""
 
@@ -75,6 +75,7 @@ class Document(QObject):
         self._dragged: Design | None = None
         self._slot, self._term = Slot("input", 0), 0
         self._rule: int | None = None
+        self.rule_drafts: dict[str, str] = {}  # typed rules that are not yet applied, by design
         self._probe: dict[str, float] = {}
         self.typical: dict[str, float] = {}  # per input, where to look until the user says otherwise
         self.history.clear()

@@ -91,17 +91,29 @@ class Filing(QObject):
 
     def when_safe(self, proceed: Callable[[], Any]) -> None:
         """Go ahead if nothing would be lost, or once the user has saved or given it up."""
-        if not self._document.modified:
+        document, trainer = self._document, self._workspace.trainer
+        typed = [design.name for design in document.project.designs if design.name in document.rule_drafts]
+        question = f"The rules typed for {', '.join(typed)} have mistakes and cannot be saved. Discard them?"
+        if (
+            typed
+            and ask(self._window, question, Answer.Discard | Answer.Cancel, Answer.Cancel) != Answer.Discard
+        ):
+            document.navigated.emit("Rules/Text")
+            return
+        if not document.modified and not trainer.busy:
             proceed()
             return
+        question = "Training is still going. Stop it and save" if trainer.busy else "Save the changes to"
         answer = ask(
             self._window,
-            f"Save the changes to {self.stem}?",
+            f"{question} {self.stem}?",
             Answer.Save | Answer.Discard | Answer.Cancel,
             Answer.Save,
         )
         if answer == Answer.Save:
-            self.save(then=lambda: self.when_safe(proceed))  # a run may land while the file is written
+            document.rule_drafts.clear()
+            # It asks again if anything changes while the file is written.
+            trainer.stop(then=lambda: self.save(then=lambda: self.when_safe(proceed)))
         elif answer == Answer.Discard:
             proceed()
 

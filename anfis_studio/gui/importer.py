@@ -9,17 +9,17 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
-from anfis_studio.data.building import table_of, with_targets
+from anfis_studio.data.building import as_labels, table_of, with_targets
 from anfis_studio.data.preparation import Data
 from anfis_studio.data.reading.reader import read_table, read_text
-from anfis_studio.data.setup import default_setup
+from anfis_studio.data.setup import default_setup, usual_task
 from anfis_studio.data.table import ReadOptions, Table
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.sampling import sample
 from anfis_studio.fis.system import System
 from anfis_studio.gui.document import Document
 from anfis_studio.gui.jobs import Job, Runner
-from anfis_studio.project.design import Project
+from anfis_studio.project.design import Design, Project
 from anfis_studio.project.settings import AUTO, CURRENT
 
 
@@ -41,9 +41,17 @@ def file_source(path: Path) -> Source:
     return Source(partial(read_table, path))
 
 
+def _suits(design: Design | None, data: Data) -> bool:
+    """Whether it is a design made by hand whose variables the data has."""
+    try:
+        return design is not None and design.data is None and bool(design.bound(data))
+    except AnfisError:
+        return False
+
+
 def _with_data(project: Project, data: Data) -> Project:
-    """New data. A design trained on other data steps out of view; one made by hand stays, to be tuned."""
-    if project.current is not None and project.current.data is None:
+    """New data. The design in view steps aside, unless it is one that the data can tune."""
+    if _suits(project.current, data):
         return replace(project, data=data)
     settings = project.settings
     settings = settings.choosing(AUTO, settings.method) if settings.structure == CURRENT else settings
@@ -55,13 +63,13 @@ class Importer(QObject):
 
     progressed = Signal(float)
     failed = Signal(str)
-    imported = Signal()
+    imported = Signal(object)  # the Table that was read
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document, self.runner = document, Runner(self)
         self._sources: WeakKeyDictionary[Table, Source] = WeakKeyDictionary()
-        self.unreadable: Source | None = None  # the last source, if it could not be read
+        self.latest: tuple[Source, Callable[[Source], None]] | None = None  # and how to read it again
         document.replaced.connect(self.runner.cancel)
 
     @property
@@ -70,36 +78,35 @@ class Importer(QObject):
         data = self._document.project.data
         return self._sources.get(data.table) if data else None
 
-    def _start(
-        self, work: Callable[[Job], Any], done: Callable[[Any], None], source: Source | None = None
-    ) -> None:
-        def fail(message: str) -> None:
-            self.unreadable = source
-            self.failed.emit(message)
+    def _start(self, work: Callable[[Job], tuple[Table, Data]], done: Callable[[Data], None]) -> None:
+        def land(result: tuple[Table, Data]) -> None:
+            done(result[1])
+            self.imported.emit(result[0])
 
-        def land(result: Any) -> None:
-            self.unreadable = None
-            done(result)
-            self.imported.emit()
-
-        self.runner.start(work, land, fail, self.progressed.emit)
+        self.runner.start(work, land, self.failed.emit, self.progressed.emit)
 
     def read(self, source: Source) -> None:
-        """Make a table the project's data, with the default roles."""
+        """Make a table the project's data. The same table read again keeps its roles."""
+        old = self._document.project.data
 
-        def work(job: Job) -> Data:
+        def work(job: Job) -> tuple[Table, Data]:
             table = source.table(job)
-            return Data(table, default_setup(table))
+            outline = [
+                (each.name, [(c.name, c.kind) for c in each.columns])
+                for each in (table, old.table if old else table)
+            ]
+            return table, replace(old, table=table) if old and outline[0] == outline[1] else Data(
+                table, default_setup(table)
+            )
 
         def done(data: Data) -> None:
-            document, old = self._document, self._document.project.data
-            if old is not None and old.table.name == data.table.name and old.table.names == data.table.names:
-                same_kinds = [c.kind for c in old.table.columns] == [c.kind for c in data.table.columns]
-                data = replace(old, table=data.table) if same_kinds else data
             self._sources[data.table] = source
-            document.apply("Import data", _with_data(document.project, data), from_file=source.is_file)
+            self._document.apply(
+                "Import data", _with_data(self._document.project, data), from_file=source.is_file
+            )
 
-        self._start(work, done, source)
+        self.latest = source, self.read
+        self._start(work, done)
 
     def paste(self, text: str) -> None:
         """Take the project's data from copied cells."""
@@ -108,38 +115,64 @@ class Importer(QObject):
     def sample(self, system: System, count: int) -> None:
         """Make a system's own outputs the project's data, ready to train a twin on."""
 
-        def work(job: Job) -> Data:
+        def work(job: Job) -> tuple[Table, Data]:
             x, y = sample(system, count)
             table = table_of(
                 f"samples of {system.name}", system.input_names + system.output_names, [*x.T, *y.T]
             )
             setup = default_setup(table, table.names[x.shape[1] :])
-            return Data(table, replace(setup, inputs=table.names[: x.shape[1]]))
+            return table, Data(table, replace(setup, inputs=table.names[: x.shape[1]]))
 
         def done(data: Data) -> None:
             project = self._document.project
             settings = project.settings.choosing(AUTO, AUTO)
             self._document.apply("Sample the system", replace(_with_data(project, data), settings=settings))
 
+        self.latest = None
         self._start(work, done)
 
-    def attach(self, path: Path, part: str, *, targets: bool) -> None:
+    def attach(self, source: Source, part: str, *, targets: bool, before: Data | None = None) -> None:
         """Read a file as ``check_table`` or ``test_table``; or as the targets of those, or of ``table``."""
-        before = self._document.project.data
+        before = before or self._document.project.data
 
-        def work(job: Job) -> Table:
-            table = file_source(path).table(job)
-            if targets and getattr(before, part, None) is None:
+        def work(job: Job) -> tuple[Table, Data]:
+            if before is None or (targets and getattr(before, part) is None):
                 raise AnfisError("Add the file of inputs before its targets.")
-            return with_targets(getattr(before, part), table) if targets else table
-
-        def done(table: Table) -> None:
-            project = self._document.project
-            if project.data is None or before is None or project.data.table is not before.table:
-                return
-            data = replace(project.data, **{part: table})  # type: ignore[arg-type]
+            table = source.table(job)
+            changes: dict[str, Any] = {part: with_targets(getattr(before, part), table) if targets else table}
             if part == "table":
-                data = replace(data, setup=replace(default_setup(table), split=data.setup.split))
-            self._document.apply(f"Add {path.name}", replace(project, data=data))
+                changes["setup"] = replace(default_setup(changes[part]), split=before.setup.split)
+            return table, replace(before, **changes)
 
-        self._start(work, done)
+        self.latest = source, partial(self.attach, part=part, targets=targets, before=before)
+        self._start(
+            work, lambda data: self._document.apply("Add a file", replace(self._document.project, data=data))
+        )
+
+    def make_labels(self, name: str) -> None:
+        """Take a column's numbers as labels."""
+        if (data := self._document.project.data) is None:
+            return
+
+        def work(job: Job) -> Data:
+            parts: dict[str, Any] = {
+                part: as_labels(table, {name} & set(table.names))
+                for part in ("table", "check_table", "test_table")
+                if (table := getattr(data, part)) is not None
+            }
+            changed = replace(data, **parts)
+            task = (
+                usual_task(changed.table, data.setup.targets)
+                if name in data.setup.targets
+                else data.setup.task
+            )
+            return replace(changed, setup=replace(data.setup, task=task))
+
+        self.latest = None
+        self.runner.start(
+            work,
+            lambda changed: self._document.apply(
+                "Make labels", replace(self._document.project, data=changed)
+            ),
+            self.failed.emit,
+        )

@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from anfis_studio.errors import AnfisError, CancelledError
+from anfis_studio.gui.shield import shielded
 
 _REPORT_INTERVAL = 0.05  # seconds; a signal per step would starve both threads
 _alive: set["Job"] = set()
@@ -29,6 +30,7 @@ def explain(error: BaseException) -> str:
     )
 
 
+@shielded
 class Job(QThread):
     """The thread, and what the work sees of it: whether to stop, and a way to report."""
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -64,6 +64,7 @@ class Trainer(QObject):
         self._queue: list[tuple[Data | None, Settings, Design | None]] = []
         self._failures: list[str] = []
         self.frame: Frame | None = None
+        self._when_idle: Callable[[], None] | None = None
         self._frame_wanted = threading.Event()
         self._runner.busy_changed.connect(self._on_busy_changed)
         document.replaced.connect(self._cancel)
@@ -99,10 +100,13 @@ class Trainer(QObject):
             settings = project.settings.choosing(CURRENT, project.settings.method)
             self._begin([(design.data or project.data, settings, design)])
 
-    def stop(self) -> None:
-        """End the run early and keep the best system so far."""
+    def stop(self, then: Callable[[], None] | None = None) -> None:
+        """End the run early and keep the best system so far; ``then`` follows once that has landed."""
         self._queue.clear()
         self._runner.stop()
+        self._when_idle = then
+        if not self.busy:
+            self._on_busy_changed()
 
     def _cancel(self) -> None:
         self._queue.clear()
@@ -150,4 +154,7 @@ class Trainer(QObject):
     def _on_busy_changed(self) -> None:
         if not self.busy:
             self.frame, self._document.live, self._document.watching = None, None, False
+            then, self._when_idle = self._when_idle, None
+            if then is not None:
+                QTimer.singleShot(0, self, then)
         self._document.changed.emit()

@@ -9,14 +9,17 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QProgressBar, QStackedWidget, QWidget
 
+from anfis_studio.data.table import Table
 from anfis_studio.errors import AnfisError
 from anfis_studio.gui.commands import Command
-from anfis_studio.gui.dialogs.reading import ReadingDialog
+from anfis_studio.gui.dialogs.reading import ReadingDialog, guesses
 from anfis_studio.gui.document import Document
 from anfis_studio.gui.filing import Filing, recent_files
+from anfis_studio.gui.importer import Source
 from anfis_studio.gui.jobs import end_jobs
 from anfis_studio.gui.menus import Menus
 from anfis_studio.gui.recovery import Autosave
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.data.data_view import DataView
 from anfis_studio.gui.views.membership import MembershipView
@@ -68,6 +71,7 @@ def _tabs(pages: Pages, workspace: Workspace, role: str = "") -> LazyTabs:
     return LazyTabs(makers, role)
 
 
+@shielded
 class Window(QMainWindow):
     """Variables and designs on the left, the views in the middle, training on the right."""
 
@@ -188,9 +192,21 @@ class Window(QMainWindow):
         self.banner.hide()
         self.show_view("Membership" if self.document.project.current else "Data")
 
-    def _on_imported(self) -> None:
+    def _ask_how_to_read(self, latest: tuple[Source, Callable[[Source], None]], table: Table | None) -> None:
+        ReadingDialog(self, self.workspace, *latest, table).following_the_importer().open()
+
+    def _on_imported(self, table: Table) -> None:
         self.banner.hide()
         self.show_view("Data")
+        importer = self.workspace.importer
+        # The main table has a button of its own for this.
+        if importer.latest is not None and importer.latest[0] is not importer.source:
+            offer = (
+                "Reading…",
+                "Choose another sheet, or overrule a guess.",
+                partial(self._ask_how_to_read, importer.latest, table),
+            )
+            self.banner.show_message(f"Read {table.name}: {', '.join(guesses(table))}.", offers=[offer])
 
     def _on_training(self) -> None:
         if self.views.current_name == "Data" and self.document.project.data is not None:
@@ -198,13 +214,9 @@ class Window(QMainWindow):
 
     def _on_unreadable(self, message: str) -> None:
         offers: list[Offer] = []
-        if (source := self.workspace.importer.unreadable) is not None:
+        if (latest := self.workspace.importer.latest) is not None:
             offers.append(
-                (
-                    "Reading…",
-                    "Say how the file is laid out.",
-                    lambda: ReadingDialog(self, self.workspace, source).open(),
-                )
+                ("Reading…", "Say how the file is laid out.", partial(self._ask_how_to_read, latest, None))
             )
         self.banner.show_message(message, "error", offers)
 
@@ -250,7 +262,7 @@ class Window(QMainWindow):
             self.filing.open(paths[0])
         else:
             self.banner.fail(
-                "Drop one file at a time. Checking data and separate targets go in under Data > More files."
+                "Drop one file at a time. Checking data and separate targets go in under Data > More."
             )
 
     def _on_writer_change(self) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from anfis_studio.data.dataset import CHECKING, TRAINING, Dataset, Samples, row_list
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.system import System
+from anfis_studio.fis.wording import aligned
 from anfis_studio.learn.classes import probabilities
 from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics, figure, rmse
 from anfis_studio.project.simulation import feedback, free_run
@@ -32,13 +33,16 @@ class Fit:
     free_run: Floats | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Assessment:
     """A system against a dataset."""
 
     dataset: Dataset
     fits: dict[str, Fit]
     shares: Floats  # of the training data, per rule
+
+    def __repr__(self) -> str:
+        return "\n".join([aligned(self.table()), *self.verdicts()])
 
     @property
     def answers(self) -> list[str]:

@@ -56,7 +56,9 @@ def _with_roles(data: Data, recipe: Recipe) -> tuple[Data, Recipe]:
         inputs=tuple(recipe.input_columns),
         targets=tuple(dict.fromkeys(feature.column for feature in recipe.outputs)),
         task="classification" if recipe.classes else "regression",
-    ).with_lags(lags, recipe.outputs[0].shift)
+        lags=lags,
+        horizon=recipe.outputs[0].shift,
+    )
     return (data if setup == data.setup else replace(data, setup=setup)), recipe
 
 

@@ -47,6 +47,7 @@ class Chart:
     series: tuple[Series, ...] = ()
     log_y: bool = False
     x_covers: tuple[float, ...] = ()  # values that the axis shows even if no mark is there
+    y_covers: tuple[float, ...] = ()
 
     def numbers(self) -> Table:
         """Every value behind the plot, one row per point."""
@@ -124,7 +125,13 @@ def terms_chart(variable: Variable, before: Variable | None = None) -> Chart:
     series += [
         Series(term.name, *outline(term, span), colour=index) for index, term in enumerate(variable.mfs)
     ]
-    return Chart(f"Membership functions of {variable.name}", variable.name, "membership", tuple(series))
+    return Chart(
+        f"Membership functions of {variable.name}",
+        variable.name,
+        "membership",
+        tuple(series),
+        y_covers=(0, 1),
+    )
 
 
 def before_training(design: Design, name: str) -> Variable | None:

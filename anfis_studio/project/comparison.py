@@ -30,7 +30,7 @@ def comparison(
     ]
     for design, known in zip(designs, scores, strict=True):
         system, run = design.system, design.run
-        method = run.method if run else "simplified" if design.data else "by hand"
+        method = run.method if run else "simplified" if design.data else "not trained here"
         terms = sum(len(slot.variable(system).mfs) for slot in curved_slots(system))
         figures = [figure(known.get(name, float("nan"))) for name in measures]
         seconds = f"{run.seconds:.2f}" if run else "–"

@@ -114,4 +114,9 @@ def cross_validate(
     title = f"{start.name}, tuned" if start else settings.title
     options = "".join(f", {name} {value}" for name, value in settings.options.items())
     inputs = counted(len(recipe.inputs), "input")
-    return Validation(f"{title}{options}; {inputs} of {data.table.name}; {folds} folds", names, tuple(scores))
+    return Validation(
+        f"{title}{options}; {inputs} of {data.table.name}; {folds} folds",
+        data.table.name,
+        names,
+        tuple(scores),
+    )

@@ -10,6 +10,7 @@ from anfis_studio.data.recipe import Recipe
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import distinct
 from anfis_studio.fis.system import System, Variable
+from anfis_studio.fis.wording import aligned
 from anfis_studio.learn.refit import FitState, can_refit, refit
 from anfis_studio.project.binding import bind, dataset_for
 from anfis_studio.project.metrics import Metrics, figure
@@ -33,15 +34,20 @@ class Run:
     notes: tuple[str, ...] = ()
     seconds: float = 0.0
     stopped: bool = False
+    by_checking: bool = False  # the design is the epoch with the lowest checking error
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation:
     """A cross-validation. The measures on each fold's held-out rows: ``folds[fold][output][measure]``."""
 
     title: str
+    table_name: str
     answers: tuple[str, ...]
     folds: tuple[tuple[Metrics, ...], ...]
+
+    def __repr__(self) -> str:
+        return f"{self.title}\n{aligned(self.table())}"
 
     def mean(self, measure: str = "RMSE", output: int = 0) -> float:
         """One measure, averaged over the folds."""
@@ -90,7 +96,7 @@ class Design:
     @property
     def model(self) -> Model:
         """What it takes to predict from a raw table."""
-        return Model(self.settled().system, self.recipe)
+        return Model(self.settled().system, self.recipe, self.data.table.names if self.data else ())
 
     @property
     def refittable(self) -> bool:

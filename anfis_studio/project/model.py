@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from anfis_studio.data.building import column_of, extended
+from anfis_studio.data.building import as_table, column_of, extended
 from anfis_studio.data.dataset import row_list
 from anfis_studio.data.recipe import Feature, Recipe, encode
 from anfis_studio.data.table import Column, Table
+from anfis_studio.data.timeline import oldest_first, shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Bools, Floats
 from anfis_studio.fis.inference import Inference
@@ -16,6 +18,9 @@ from anfis_studio.fis.names import find_name
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import counted, number
 from anfis_studio.learn.classes import probabilities
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FAINT = 1e-6  # Auto fires some rule at 1e-5 or more on every row it was trained on
 _WELL_OUTSIDE = 0.25  # of an output's range
@@ -38,6 +43,7 @@ class Model:
 
     system: System
     recipe: Recipe | None = None
+    layout: tuple[str, ...] = ()  # the columns of the table it was trained on, in order
 
     def recipe_for(self, columns: tuple[str, ...] = ()) -> Recipe:
         """One feature per variable of the system as it now is, for a table with these columns."""
@@ -59,19 +65,19 @@ class Model:
         names, count = recipe.input_columns, len(table.columns)
         if table.has_header or (count != len(names) and set(names) <= set(table.names)):
             return table
-        everything = list(dict.fromkeys(names + [feature.column for feature in recipe.outputs]))
-        if count not in (len(names), len(everything)):
+        with_targets = list(dict.fromkeys(names + [feature.column for feature in recipe.outputs]))
+        order = next((each for each in (self.layout, names, with_targets) if len(each) == count), None)
+        if order is None:
             raise AnfisError(
                 f"{table.name} has no header and {counted(count, 'column')}, but the system takes "
                 f"{len(names)}: {', '.join(names)}. Add a header row, "
                 "or give exactly those columns in that order."
             )
-        columns = (
-            replace(column, name=name) for column, name in zip(table.columns, everything, strict=False)
-        )
-        return replace(table, columns=tuple(columns))
+        columns = (replace(column, name=name) for column, name in zip(table.columns, order, strict=True))
+        notice = f"{table.name} has no header, so its columns were taken as: {', '.join(order)}."
+        return replace(table, columns=tuple(columns), notices=(notice,))
 
-    def predict(self, table: Table) -> Prediction:
+    def predict(self, table: "Table | pd.DataFrame") -> Prediction:
         """Every row in its place, plus ``<output>_predicted`` and, if any row is doubtful, ``warning``.
 
         >>> from anfis_studio import example, run
@@ -79,19 +85,24 @@ class Model:
         >>> run(data).model.predict(data.table).table["species_predicted"][0]
         'setosa'
         """
-        headed = self._headed(table)
+        table = as_table(table)
+        headed = self._headed(replace(table, notices=()))
         recipe = self.recipe_for(headed.names)
-        x, unseen = encode(recipe.inputs, headed)
+        series = oldest_first(headed) if recipe.is_series else headed
+        x, unseen = encode(recipe.inputs, series)
+        early = np.isnan(shifted(np.zeros(len(x)), min(feature.shift for feature in recipe.inputs), series))
+        if series is not headed:  # every row keeps its place
+            x, early, unseen = x[::-1], early[::-1], {len(x) - 1 - row: text for row, text in unseen.items()}
         inference = self.system.infer(x)
         columns = _answers(recipe, inference.outputs)
-        remarks, notices = np.full(len(table), "", dtype=object), []
-        for remark, rows in self._doubts(recipe, x, inference, unseen).items():
+        remarks, notices = np.full(len(table), "", dtype=object), list(headed.notices)
+        for remark, rows in self._doubts(recipe, x, inference, unseen, early).items():
             if rows.any():
                 remarks[rows] += "; " + remark
                 notices.append(
                     f"{counted(int(rows.sum()), 'row')}: {remark} ({row_list(np.flatnonzero(rows))})."
                 )
-        if notices:
+        if (remarks != "").any():
             columns.append(
                 Column("warning", "text", np.array([r[2:] or None for r in remarks], dtype=object))
             )
@@ -100,11 +111,11 @@ class Model:
             len(columns),
             remarks != "",
             tuple(notices),
-            tuple(self._forecast(headed)),
+            tuple(self._forecast(series)),
         )
 
     def _doubts(
-        self, recipe: Recipe, x: Floats, inference: Inference, unseen: dict[int, str]
+        self, recipe: Recipe, x: Floats, inference: Inference, unseen: dict[int, str], early: Bools
     ) -> dict[str, Bools]:
         """Each reason for doubt, with the rows it applies to."""
         system, rows = self.system, np.arange(len(x))
@@ -113,7 +124,6 @@ class Model:
             common = remark in by_remark or len(by_remark) < 20
             by_remark.setdefault(remark if common else "an unseen category", []).append(row)
         doubts = {remark: np.isin(rows, marked) for remark, marked in by_remark.items()}
-        early = rows < -min(feature.shift for feature in recipe.inputs)
         doubts["too few earlier rows for the lags"] = early
         lacking = np.isnan(x) & ~(early | np.isin(rows, list(unseen)))[:, None]
         for name in recipe.input_columns:
@@ -141,12 +151,11 @@ class Model:
         ):
             return []
         spare, horizon = -max(feature.shift for feature in recipe.inputs), recipe.outputs[0].shift
-        history = spare + horizon - min(feature.shift for feature in recipe.inputs)
-        tail = replace(table, columns=tuple(_tail(column, history, spare) for column in table.columns))
-        x = encode(recipe.inputs, tail)[0]
+        longer = replace(table, columns=tuple(_padded(column, spare) for column in table.columns))
+        x = encode(recipe.inputs, longer)[0]
         sentences = []
         for ahead in range(1, min(spare + horizon, 12) + 1):
-            row = len(tail) - spare - 1 + ahead - horizon
+            row = len(table) - 1 + ahead - horizon
             if row >= 0 and not np.isnan(x[row]).any():
                 inference = self.system.infer(x[row])
                 doubt = " (no rule fired)" * bool(inference.no_rule.any())
@@ -163,10 +172,17 @@ class Model:
         return sentences
 
 
-def _tail(column: Column, keep: int, blank: int) -> Column:
-    """The last ``keep`` rows, followed by ``blank`` missing ones."""
-    blanks = np.full(blank, np.nan if column.kind == "number" else None, dtype=column.values.dtype)
-    return Column(column.name, column.kind, np.concatenate([column.values[-keep:], blanks]))
+def _padded(column: Column, count: int) -> Column:
+    """The column followed by that many missing rows."""
+
+    def pad(values: Any) -> Any:
+        return np.concatenate(
+            [values, np.full(count, None if values.dtype == object else np.nan, dtype=values.dtype)]
+        )
+
+    return replace(
+        column, values=pad(column.values), typed=None if column.typed is None else pad(column.typed)
+    )
 
 
 def _answers(recipe: Recipe, outputs: Floats) -> list[Column]:

@@ -64,3 +64,19 @@ def save(work: System | Design | Project, path: PathLike, **options: Any) -> lis
 
     model = (work.design() if isinstance(work, Project) else work).model
     return [*export.save(model.system, path, **options).notes, *model.recipe_for().steps()]
+
+
+def save_keeping(design: Design, path: PathLike, **options: Any) -> list[str]:
+    """As ``save``, except that a project which is already there gains the design and loses nothing."""
+    if not is_project(path) or not Path(path).exists():
+        return save(design, path, **options)
+    project = load_project(path)
+    old, new = project.data, design.data
+    if old and new and old.table.names == new.table.names and old.table.holds_the_same(new.table):
+        design = replace(design, data=replace(new, table=old.table))  # stored once
+    project = replace(project.adding(design), data=design.data or old)
+    save_project(project, path)
+    return [
+        f"Added the design '{project.design().name}' to the "
+        f"{len(project.designs) - 1} already in the project."
+    ]

@@ -48,6 +48,14 @@ def _source(value: Any) -> str:
     return repr(value)
 
 
+def _altered(data: Data) -> bool:
+    """Whether a column may have been made into labels, which reading the file again would not repeat."""
+    return any(
+        column.kind == "text" and any(str(cell)[:1].isdigit() for cell in column.values[:50])
+        for column in data.table.columns
+    )
+
+
 def script(design: Design, project_name: str) -> str:
     """Python that trains the design again: from its table files if it can, and else from the project."""
     if design.run is None or design.data is None:
@@ -60,7 +68,12 @@ def script(design: Design, project_name: str) -> str:
         Path(t.name).suffix.lower() in TABLE_SUFFIXES and " + " not in t.name for t in tables.values()
     )
     lines = ["import anfis_studio as anfis", ""]
-    if from_files and design.run.settings.structure != CURRENT:
+    if (
+        from_files
+        and design.run.settings.structure != CURRENT
+        and not design.run.by_checking
+        and not _altered(data)
+    ):
         for name, table in tables.items():
             options = "".join(f", {k}={v!r}" for k, v in vars(table.options).items() if v is not None)
             lines.append(f"{name} = anfis.read_table({table.name!r}{options})")
@@ -68,8 +81,14 @@ def script(design: Design, project_name: str) -> str:
         lines += [f"setup = {_source(data.setup)}", f"settings = {_source(design.run.settings)}"]
         lines.append(f"design = anfis.run(anfis.Data(table, setup{held_out}), settings)")
     else:
+        lines.append("# Save the project beside this script, under this name.")
         lines.append(f"design = anfis.repeat(anfis.load_design({project_name!r}, {design.name!r}))")
     return "\n".join([*lines, "print(anfis.assess(design.system, design.dataset()).scores())"])
+
+
+def _without_lone_output(rows: list[list[str]]) -> list[list[str]]:
+    """One output is already named under Data, and a long name would squeeze the figures."""
+    return [row[1:] for row in rows] if len({row[0] for row in rows[1:]}) == 1 else rows
 
 
 def _assessed(design: Design, fallback: Data | None) -> Assessment | None:
@@ -80,7 +99,7 @@ def _assessed(design: Design, fallback: Data | None) -> Assessment | None:
 
 
 def _data_section(data: Data, assessment: Assessment) -> Section:
-    split, dataset = data.setup.split, assessment.dataset
+    split, dataset = data.setup.actual_split, assessment.dataset
     how = {
         "random": f"at random, seed {split.seed}",
         "order": "in row order",
@@ -164,10 +183,20 @@ def sections(project: Project, project_name: str) -> list[Section]:
             chart for output in range(len(assessment.answers)) for chart in result_charts(assessment, output)
         ]
         charts += [loss_chart(run.train_rmse, run.check_rmse, run.best_epoch)] if run else []
-        found.append(Section("Results", assessment.verdicts(), table=assessment.table(), charts=charts))
+        found.append(
+            Section(
+                "Results",
+                assessment.verdicts(),
+                table=_without_lone_output(assessment.table()),
+                charts=charts,
+            )
+        )
     found += [
-        Section("Cross-validation", [validation.title], table=validation.table())
+        Section("Cross-validation", [validation.title], table=_without_lone_output(validation.table()))
         for validation in project.validations
+        if data
+        and assessment
+        and (validation.table_name, list(validation.answers)) == (data.table.name, assessment.answers)
     ]
     if len(project.designs) > 1:
         others = (_assessed(each.settled(), project.data) for each in project.designs)

@@ -92,14 +92,22 @@ def run(
 
 
 def _seen_before(start: Design | None, dataset: Dataset) -> list[str]:
-    """A warning for each held-out set with rows that the starting design was trained on."""
+    """A warning for each held-out set with rows that the start, or its own start, was trained on."""
     if start is None or start.data is None:
         return []
-    old = start.data.dataset.training
+    old, inherited = start.data.dataset.training, start.run.notes if start.run else ()
+    warnings = {
+        name: f"The start was trained on some of the {name} rows, so the {name} error is optimistic."
+        for name in dataset.sets
+    }
     return [
-        f"'{start.name}' was trained on some of the {name} rows, so the {name} error is optimistic."
+        warnings[name]
         for name, samples in dataset.sets.items()
-        if name != TRAINING and samples.table is old.table and np.isin(samples.rows, old.rows).any()
+        if name != TRAINING
+        and (
+            warnings[name] in inherited
+            or (samples.table.holds_the_same(old.table) and np.isin(samples.rows, old.rows).any())
+        )
     ]
 
 
@@ -127,7 +135,8 @@ def repeat(design: Design) -> Design:
     record, start = design.run, None
     if record.settings.structure == CURRENT and record.start is not None:
         start = replace(design, system=record.start, state=record.start_state, stale=False)
-    return run(design.data, record.settings, start)
+    again = run(design.data, record.settings, start)
+    return at_lowest_checking_error(again) if record.by_checking else again
 
 
 def at_lowest_checking_error(design: Design) -> Design:
@@ -138,7 +147,7 @@ def at_lowest_checking_error(design: Design) -> Design:
     note = (
         "This epoch was chosen by its checking error, which is therefore optimistic; judge it on a test set."
     )
-    chosen = replace(record, best_epoch=record.check_epoch, notes=(*record.notes, note))
+    chosen = replace(record, best_epoch=record.check_epoch, by_checking=True, notes=(*record.notes, note))
     name = f"{design.name}, epoch {record.check_epoch}"
     return replace(design, name=name, system=record.check_system, run=chosen, edited=False, stale=False)
 

@@ -47,6 +47,7 @@ class _Table:
     options: ReadOptions
     sheets: tuple[str, ...]
     notices: tuple[str, ...]
+    breaks: tuple[int, ...]
 
 
 @dataclass
@@ -116,8 +117,7 @@ def save_project(project: Project, path: PathLike) -> None:
     datas = list(
         dict.fromkeys(d for d in (project.data, *(design.data for design in designs)) if d is not None)
     )
-    held = (table for data in datas for table in (data.table, data.check_table, data.test_table))
-    tables = list(dict.fromkeys(table for table in held if table is not None))
+    tables = list(dict.fromkeys(table for data in datas for table in data.tables))
     place: dict[object, int | None] = {None: None}
     place |= {item: index for items in (datas, tables) for index, item in enumerate(items)}
     with (
@@ -159,6 +159,8 @@ def _read_column(archive: zipfile.ZipFile, table: int, position: int, column: _C
 
 def _read_table(archive: zipfile.ZipFile, number: int, stored: _Table) -> Table:
     columns = (_read_column(archive, number, *each, stored.rows) for each in enumerate(stored.columns))
+    if not all(0 <= row < stored.rows for row in stored.breaks):
+        raise AnfisError(f"a break lies outside the table {stored.name}")
     return _copied(stored, Table, columns=tuple(columns))
 
 

@@ -167,3 +167,26 @@ def test_concrete_beats_the_published_model(cli, shared):
         cli("train", shared / "datasets/concrete.csv", "--seed", seed, "--json").out for seed in range(10)
     ]
     assert np.mean([json.loads(out)["check_rmse"] for out in runs]) < 6
+
+
+def test_training_into_a_project_keeps_its_designs(cli):
+    cli("train plant.csv -o p.anfis")
+    assert "optimistic" in cli("train plant.csv --start p.anfis --seed 3 -o p.anfis").err
+    first, second = anfis.load_project("p.anfis").designs
+    assert first.data.table is second.data.table
+    assert anfis.load("p.anfis") == second.system
+    assert "--inputs does not match" in cli("train plant.csv --start p.anfis --inputs load", status=2).err
+
+
+def test_codes_and_groups(cli, tmp_path):
+    strength = {"304": 1, "316": 5, "316L": 2, "321": 9, "410": 4}
+    lines = [
+        f"run {i // 10},{grade},{i % 7},{strength[grade] + i % 7}\n"
+        for i, grade in enumerate(list(strength) * 20)
+    ]
+    (tmp_path / "steel.csv").write_text("run,grade,heat,y\n" + "".join(lines), encoding="utf-8")
+    result = json.loads(cli("train steel.csv --labels grade --group run -o m.fis --json").out)
+    assert (result["train_rows"], result["check_rows"]) == (80, 20)
+    cli("predict m.fis steel.csv -o out.csv")
+    predicted = anfis.read_table("out.csv")
+    assert predicted["y_predicted"] == pytest.approx(predicted["y"], abs=1e-3)

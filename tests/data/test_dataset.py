@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -46,7 +47,7 @@ def test_a_group_stays_on_one_side_of_the_split_and_of_every_fold():
 def test_lags_are_built_before_any_row_is_dropped():
     values = np.arange(30.0)
     values[10] = np.nan
-    setup = Setup((), ("v",)).with_lags((Lag.parse("v", "0, 2"),), horizon=1)
+    setup = Setup((), ("v",), lags=(Lag.parse("v", "0, 2"),), horizon=1)
     data = Data(table_of("t", "v", [values]), setup)
     dataset = data.dataset
     assert dataset.recipe.input_names + dataset.recipe.output_names == ["v(t)", "v(t-2)", "v(t+1)"]
@@ -121,3 +122,47 @@ def test_every_column_of_a_mat_files_targets_is_a_target(tmp_path):
     savemat(tmp_path / "e.mat", {"Inputs": values[:2], "Targets": values[2:]})
     setup = default_setup(read_table(tmp_path / "e.mat"))
     assert (setup.inputs, setup.targets) == (("Inputs1", "Inputs2"), ("Targets1", "Targets2"))
+
+
+def lagged(text):
+    return Data(read_text(text), Setup((), ("v",), lags=(Lag("v", (1,)),))).dataset
+
+
+def pairs(dataset):
+    return np.vstack([np.c_[samples.x, samples.y] for samples in dataset.sets.values()])
+
+
+@pytest.mark.parametrize("pattern", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_lags_follow_the_dates_and_stop_at_a_gap(pattern, order):
+    days = [*range(40), *range(100, 140)]
+    lines = [f"{date(2024, 1, 1) + timedelta(day):{pattern}},{day}\n" for day in days[::order]]
+    dataset = lagged("day,v\n" + "".join(lines))
+    assert np.diff(pairs(dataset)).ravel().tolist() == [1] * 78
+    assert dataset.training.y.max() < dataset.sets["checking"].y.min()
+
+
+def test_lags_stop_at_empty_rows_unless_the_file_is_spaced_throughout():
+    gapped = "v,w\n" + "".join(",\n" if 20 <= i < 25 else f"{i},1\n" for i in range(50))
+    assert np.diff(pairs(lagged(gapped))).ravel().tolist() == [1] * 43
+    assert len(pairs(lagged("v,w\n" + "".join(f"{i},1\n\n" for i in range(50))))) == 49
+
+
+def test_a_column_of_remarks_is_not_the_target():
+    lines = "".join(
+        f"{i % 7},{i * i},{['', 'check', 'redo'][i % 20 // 9 * (i % 9 == 0)]}\n" for i in range(60)
+    )
+    assert default_setup(read_text("a,y,remarks\n" + lines)).targets == ("y",)
+
+
+def test_the_training_table_cannot_be_its_own_test_set():
+    with pytest.raises(AnfisError, match="training data again"):
+        _ = replace(tables.data_of(tables.plant()), test_table=tables.plant()).dataset
+
+
+@pytest.mark.parametrize(
+    "build", [lambda: Split("ordered"), lambda: Lag("v", (-1,)), lambda: Setup("a", "b", "classify")]
+)
+def test_a_misspelt_choice_is_refused(build):
+    with pytest.raises(AnfisError):
+        build()

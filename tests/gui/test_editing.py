@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLab
 import anfis_studio as anfis
 from anfis_studio.data.building import table_of
 from anfis_studio.fis.shapes import SHAPES
+from anfis_studio.gui.dialogs.dialog import Dialog
 from tests import tables
 from tests.gui.driver import EVERY_VIEW
 
@@ -196,7 +198,7 @@ def test_every_view_fits_explains_itself_and_keeps_text_plain(app, tmp_path, sta
     for name in EVERY_VIEW:
         app.view(name)
         assert not app.window.grab().isNull()
-        assert app.window.minimumSizeHint().width() <= 1366, name
+        assert app.window.minimumSizeHint().width() <= 1200, name
         assert app.window.minimumSizeHint().height() <= 700, name
     for kind in (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider):
         for control in app.window.centralWidget().findChildren(kind):
@@ -205,4 +207,47 @@ def test_every_view_fits_explains_itself_and_keeps_text_plain(app, tmp_path, sta
     assert all(
         each.textFormat() == Qt.TextFormat.PlainText
         for each in app.window.centralWidget().findChildren(QLabel)
+    )
+
+
+def test_undo_works_from_inside_a_field(app, tmp_path):
+    app.drop(tables.written(tables.plant(), tmp_path))
+    app.type(app.view("Data").split.test, 10)
+    app.press("Ctrl+Z")
+    assert app.document.project.data.setup.split.test == 0
+    app.command("mamdani")
+    app.type(app.view("Membership").form.name, "speed")
+    app.press("Ctrl+Z")
+    assert app.system.input_names[0] == "input1"
+
+
+def test_a_new_table_trains_at_once_after_an_unrelated_system(tipping, tmp_path):
+    tipping.drop(tables.written(tables.plant(), tmp_path))
+    tipping.train()
+    assert tipping.system.input_names == ("speed", "load")
+
+
+def test_another_sheet_serves_as_test_data_and_for_predictions(app, tmp_path):
+    book = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(book) as writer:
+        tables.plant().to_frame().to_excel(writer, sheet_name="train", index=False)
+        tables.plant(30, seed=1).to_frame().to_excel(writer, sheet_name="test", index=False)
+    app.drop(book)
+    app.next_file = book
+    app.view("Data").files.menu().actions()[3].trigger()
+    assert "training data again" in app.view("Data").remarks.text()
+    app.click(
+        next(each for each in app.window.banner.findChildren(QAbstractButton) if each.text() == "Reading…")
+    )
+    app.choose(app.dialog.choices["sheet"], "test")
+    app.click(app.dialog.closer)
+    app.train()
+    assert len(app.assessment.fits["test"].samples) == 30
+
+    app.command("predict", book)
+    predicting = app.dialog
+    app.click(predicting.reading)
+    app.choose(predicting.findChild(Dialog).choices["sheet"], "test")
+    assert predicting.prediction.table["wear_predicted"] == pytest.approx(
+        app.assessment.fits["test"].predicted[:, 0]
     )

@@ -1,6 +1,7 @@
 """Work is never lost, whatever is done and whenever."""
 
 import random
+import sys
 from dataclasses import replace
 
 import pytest
@@ -11,7 +12,9 @@ import anfis_studio as anfis
 from anfis_studio.gui import app as application
 from anfis_studio.gui.filing import recent_files
 from anfis_studio.gui.jobs import end_jobs
+from anfis_studio.gui.shield import overrides
 from anfis_studio.gui.theme import DARK, look
+from anfis_studio.gui.views.view import View
 from anfis_studio.gui.widgets.controls import Choice, Field
 from anfis_studio.project.settings import Settings
 from tests import tables
@@ -153,7 +156,7 @@ def random_action(app, rng, files):
 
     def usable(kind):
         found = window.centralWidget().findChildren(kind)
-        opens_more = ("Reading…", "Lags…", "More files", "Cross-validate", "Import data…", "Open…")
+        opens_more = ("Reading…", "Lags…", "More", "Cross-validate", "Import data…", "Open…")
         return [
             w
             for w in found
@@ -225,3 +228,37 @@ def test_a_random_walk_ends_without_error_and_undoes_to_the_start(app, tmp_path,
     assert (app.document.project.data, app.document.project.designs) == (start.data, start.designs)
     assert not app.document.modified
     assert not caplog.records
+
+
+def test_saving_on_the_way_out_keeps_the_run_in_progress(running, tmp_path):
+    running.answer, running.next_file = Answer.Save, tmp_path / "p.anfis"
+    running.window.close()
+    running.wait(lambda: not running.window.isVisible())
+    assert anfis.load_project(running.next_file).designs[1].run.stopped
+    assert len(running.questions) == 1
+
+
+def test_typed_rules_with_a_mistake_are_asked_about(app):
+    app.click(app.window.welcome.examples["tipping"])
+    app.type(app.view("Rules/Text").editor, "If service is slow then", enter=False)
+    app.answer = Answer.Cancel
+    app.window.close()
+    assert app.window.isVisible()
+    assert "have mistakes" in app.questions[0]
+
+
+def test_a_fault_while_drawing_is_reported_and_the_window_carries_on(app, monkeypatch):
+    reported = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: reported.append(kind))
+    with monkeypatch.context() as faulty:
+        faulty.setattr(View, "lacking", lambda view: 1 / 0)
+        app.command("mamdani")
+    assert set(reported) == {ZeroDivisionError}
+    assert app.view("Rules/Matrix").board.isVisible()
+
+
+def test_every_override_of_qt_is_shielded():
+    for name, module in list(sys.modules.items()):
+        for cls in vars(module).values() if name.startswith("anfis_studio.gui") else ():
+            if isinstance(cls, type) and cls.__module__ == name:
+                assert all(hasattr(vars(cls)[method], "__wrapped__") for method in overrides(cls)), cls

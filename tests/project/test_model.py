@@ -26,7 +26,7 @@ def design():
 
 @pytest.fixture(scope="module")
 def series():
-    setup = anfis.Setup((), ("co2",)).with_lags((anfis.Lag("gas", (2,)), anfis.Lag("co2", (1,))), 0)
+    setup = anfis.Setup((), ("co2",), lags=(anfis.Lag("gas", (2,)), anfis.Lag("co2", (1,))))
     return anfis.run(anfis.Data(tables.furnace(), setup))
 
 
@@ -171,3 +171,39 @@ def test_tuning_on_another_split_says_that_the_checking_error_is_optimistic(desi
     reshuffled = replace(design.data, setup=replace(design.data.setup, split=anfis.Split(seed=9)))
     assert "optimistic" in anfis.run(reshuffled, start=design).run.notes[-1]
     assert not anfis.run(design.data, start=design).run.notes
+
+
+def test_data_frames_serve_as_tables(design):
+    frame = tables.plant().to_frame()
+    again = anfis.run(anfis.Data(frame, anfis.default_setup(frame, "wear")))
+    assert again.system.inputs == design.system.inputs
+    expected = design.system.evaluate(tables.plant())[:, 0]
+    assert again.model.predict(frame).table["wear_predicted"] == pytest.approx(expected)
+    assert repr(anfis.assess(again.system, again.dataset())).startswith("Output  Set")
+
+
+def test_a_headerless_table_is_laid_out_like_the_training_table():
+    plant = tables.plant()
+    table = table_of("t", ("wear", "speed", "load"), [plant[name] for name in ("wear", "speed", "load")])
+    design = anfis.run(anfis.Data(table, anfis.default_setup(table, "wear")))
+    predicted = design.model.predict(read_text("0 1500 5\n0 900 2\n")).table["wear_predicted"]
+    assert predicted == pytest.approx(design.system.evaluate([[1500, 5], [900, 2]])[:, 0])
+
+
+def test_a_newest_first_table_is_predicted_in_place(series):
+    table = tables.furnace()
+    days = np.datetime_as_string(np.datetime64("2024-01-01") + np.arange(len(table)))
+    lines = [f"{day},{gas},{co2}\n" for day, gas, co2 in zip(days, table["gas"], table["co2"], strict=True)]
+    forward, backward = (
+        series.model.predict(read_text("day,gas,co2\n" + "".join(lines[::step]))) for step in (1, -1)
+    )
+    np.testing.assert_allclose(backward.table["co2_predicted"][::-1], forward.table["co2_predicted"])
+    assert backward.forecast == forward.forecast
+
+
+def test_the_epoch_chosen_by_checking_is_the_one_repeated(design):
+    chosen = at_lowest_checking_error(
+        anfis.run(design.data, anfis.Settings("grid", "hybrid", options={"mfs": "5"}))
+    )
+    assert anfis.repeat(chosen).system == chosen.system
+    assert "anfis.repeat" in script(chosen, "p.anfis")

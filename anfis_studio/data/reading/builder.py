@@ -90,8 +90,14 @@ class TableBuilder:
             progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * len(made) / len(kept))
         header_row = self.layout.header_row or (None if self.layout.names else 0)
         options = replace(options, decimal=decimal, header_row=header_row, transpose=bool(options.transpose))
+        breaks = np.flatnonzero(np.diff(lines) > 1) + 1
         return Table(
-            tuple(made), has_header=bool(self.layout.names), options=options, notices=tuple(self.notices)
+            tuple(made),
+            has_header=bool(self.layout.names),
+            options=options,
+            notices=tuple(self.notices),
+            # In a file that is spaced out throughout, an empty line means nothing.
+            breaks=tuple(breaks.tolist()) if 5 * len(breaks) < len(lines) else (),
         )
 
     def _fit(self, line: int, cells: list[Cell]) -> list[Cell]:
@@ -177,7 +183,7 @@ class TableBuilder:
                 "Set the separator, or put quotes around cells that contain it."
             )
         if used == 1 and len(set(np.diff(lines[:10_000]).tolist())) > 1 and not self._skipped:
-            self.notices.append("Empty rows were left out. If they are gaps in a series, write NaN in them.")
+            self.notices.append("Empty rows were left out. Lags do not reach across them.")
         cut_off = " The file may have been cut short." if self._short[-1:] == [lines[-1]] else ""
         for numbers, sentence in (
             (self._skipped, "Left out as titles, notes, totals or repeated headers: {}."),

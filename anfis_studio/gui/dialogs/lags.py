@@ -50,7 +50,7 @@ class LagDialog(Dialog):
         horizon = self.horizon.value()
         series = horizon > 0 or any(lag.delays != (0,) for lag in lags)
         inputs = () if series else tuple(lag.column for lag in lags)
-        return replace(self._data.setup, inputs=inputs).with_lags(tuple(lags) if series else (), horizon)
+        return replace(self._data.setup, inputs=inputs, lags=tuple(lags) if series else (), horizon=horizon)
 
     def _describe(self) -> None:
         self.apply.setEnabled(False)

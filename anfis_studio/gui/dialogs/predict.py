@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from anfis_studio.data.reading.reader import read_table
+from anfis_studio.data.table import Table
 from anfis_studio.data.writing import write_table
 from anfis_studio.gui.dialogs.dialog import Dialog
 from anfis_studio.gui.dialogs.files import ask_to_save
+from anfis_studio.gui.dialogs.reading import ReadingDialog
+from anfis_studio.gui.importer import Source, file_source
+from anfis_studio.gui.jobs import Job
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import button
 from anfis_studio.gui.widgets.layouts import column
@@ -21,10 +25,13 @@ from anfis_studio.project.model import Prediction
 class PredictDialog(Dialog):
     """The table with its new columns; doubtful rows are marked."""
 
+    table_read = Signal(object)
+
     def __init__(self, parent: QWidget, workspace: Workspace, design: Design, path: Path) -> None:
         super().__init__(parent, workspace, f"{path.name}, predicted by {design.name}")
         self._stem = f"{path.stem}_predicted"
         self.prediction: Prediction | None = None
+        self._table: Table | None = None
         self.cells, self._bar = DataCells(), QProgressBar(textVisible=False)
         self.grid = Grid(
             self.cells, "Every row keeps its place. The new columns are on the right.", numbered=True
@@ -33,14 +40,35 @@ class PredictDialog(Dialog):
             "Save…", "Write the table with its predictions as CSV or Excel.", self._save, "primary"
         )
         self.save.setEnabled(False)
-        self.lay_out(column(self._bar, (self.grid, 1)), self.save)
-        self.resize(940, 560)
-        self.runner.start(
-            lambda job: design.model.predict(read_table(path, progress=job.advance)),
-            self._show,
-            self.notice.fail,
-            lambda fraction: self._bar.setValue(round(100 * fraction)),
+        self.reading = button(
+            "Reading…", "Choose another sheet, or overrule how the file was read.", self._ask_how_to_read
         )
+        self.lay_out(column(self._bar, (self.grid, 1)), self.reading, self.save)
+        self.resize(940, 560)
+        self._design = design
+        self._predict(file_source(path))
+
+    def _predict(self, source: Source) -> None:
+        def work(job: Job) -> Prediction:
+            job.report(table := source.table(job))
+            return self._design.model.predict(table)
+
+        self._source, self._table = source, None
+        self.save.setEnabled(False)
+        self.cells.show_table(Table(()))
+        self.runner.start(work, self._show, self.notice.fail, self._on_progress)
+
+    def _on_progress(self, value: float | Table) -> None:
+        if isinstance(value, Table):
+            self._table = value
+            self.table_read.emit(value)
+        else:
+            self._bar.setValue(round(100 * value))
+
+    def _ask_how_to_read(self) -> None:
+        dialog = ReadingDialog(self, self.workspace, self._source, self._predict, self._table)
+        self.table_read.connect(dialog.show_table)
+        dialog.open()
 
     def _show(self, prediction: Prediction) -> None:
         self.prediction, table = prediction, prediction.table

@@ -1,5 +1,6 @@
 """Overruling the reader's guesses, with the preview following at once."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -49,11 +50,18 @@ def guesses(table: Table) -> list[str]:
 
 
 class ReadingDialog(Dialog):
-    """Each change reads the source again."""
+    """Each change has the source read again. The owner answers with ``show_table`` or on the notice."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace, source: Source) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        source: Source,
+        read: Callable[[Source], None],
+        table: Table | None,
+    ) -> None:
         super().__init__(parent, workspace, "How the table is read")
-        self._source, importer = source, workspace.importer
+        self._source, self._read = source, read
         self.choices = {name: Choice(tip, partial(self._set, name), 26) for name, (_, tip) in _FIELDS.items()}
         self.header = spin_box(-1, 9999, "The row that holds the names, from 1; 0 if there is none.", int)
         self.header.setValue(-1 if source.options.header_row is None else source.options.header_row)
@@ -64,13 +72,16 @@ class ReadingDialog(Dialog):
                 ("Header row", self.header),
             )
         )
-        importer.imported.connect(self._show)
-        importer.failed.connect(self.notice.fail)
-        self._show()
+        self.show_table(table)
 
-    def _show(self) -> None:
-        data, importer = self.document.project.data, self.workspace.importer
-        table = data.table if data and importer.unreadable is None else None
+    def following_the_importer(self) -> "ReadingDialog":
+        """Show what the window's importer makes of each change."""
+        self.workspace.importer.imported.connect(self.show_table)
+        self.workspace.importer.failed.connect(self.notice.fail)
+        return self
+
+    def show_table(self, table: Table | None) -> None:
+        """Show the guesses that went into a table."""
         found = vars(table.options if table else ReadOptions())
         guessed = {
             name: "Automatic"
@@ -87,4 +98,4 @@ class ReadingDialog(Dialog):
 
     def _set(self, name: str, value: Any) -> None:
         self._source = replace(self._source, options=replace(self._source.options, **{name: value}))
-        self.workspace.importer.read(self._source)
+        self._read(self._source)

@@ -38,7 +38,9 @@ def spans(chart: Chart) -> tuple[Span, Span]:
     marks = [placed(chart, series) for series in chart.series]
     ends = []
     for axis in range(2):
-        values = np.concatenate([np.array(() if axis else chart.x_covers), *(mark[axis] for mark in marks)])
+        values = np.concatenate(
+            [np.array(chart.y_covers if axis else chart.x_covers), *(mark[axis] for mark in marks)]
+        )
         values = values[np.isfinite(values)]
         ends.append((float(values.min()), float(values.max())) if len(values) else (0.0, 1.0))
     if any(series.style == "bars" for series in chart.series):
@@ -96,6 +98,7 @@ class ChartFigure:
     """A chart on two axes."""
 
     chart: Chart
+    titled: bool = False  # a paper has captions of its own
     size = (520, 360)
 
     @property
@@ -107,6 +110,9 @@ class ChartFigure:
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         chart, (x_span, y_span) = self.chart, spans(self.chart)
+        if self.titled:
+            write(painter, QRectF(area.left(), area.top() + 2, area.width(), 18), chart.title, theme.text)
+            area = area.adjusted(0, 20, 0, 0)
         taken = legend(painter, area.adjusted(56, 4, -8, 0), theme, chart.series)
         below = area.adjusted(0, taken + 2, 0, 0)
         frame = axes(
@@ -161,6 +167,6 @@ class ConfusionFigure:
             )
 
 
-def figure_of(content: Chart | Confusion) -> Figure:
+def figure_of(content: Chart | Confusion, *, titled: bool) -> Figure:
     """The figure that paints it."""
-    return ChartFigure(content) if isinstance(content, Chart) else ConfusionFigure(content)
+    return ChartFigure(content, titled) if isinstance(content, Chart) else ConfusionFigure(content)

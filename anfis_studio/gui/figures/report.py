@@ -47,7 +47,7 @@ def write_report(project: Project, project_name: str, path: Path) -> None:
     parts = sections(project, project_name)
     images = {
         chart: f"data:image/{media};base64,"
-        + base64.b64encode(printed(figure_of(chart), suffix, dpi=170)).decode()
+        + base64.b64encode(printed(figure_of(chart, titled=True), suffix, dpi=170)).decode()
         for part in parts
         for chart in part.charts
     }

@@ -12,6 +12,7 @@ from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import Variable
 from anfis_studio.fis.term_edits import extent
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look, tinted
 from anfis_studio.gui.widgets.controls import explained
 from anfis_studio.gui.widgets.plots import Plot
@@ -31,6 +32,7 @@ class Grip:
     handle: int | None
 
 
+@shielded
 class CurveEditor(Plot):
     """It only reports what the mouse and keys do; the curves move when it is shown the result."""
 

@@ -10,6 +10,7 @@ from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.sampling import Surface, surface
 from anfis_studio.gui.figures.surface import HeatMap, Solid
 from anfis_studio.gui.jobs import Runner
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.views.probe import ProbeBar
 from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.chart_view import ChartView
@@ -30,6 +31,7 @@ _TURNS = {
 }
 
 
+@shielded
 class _Turntable(FigureView):
     def __init__(self) -> None:
         super().__init__()

@@ -11,6 +11,7 @@ from anfis_studio.fis.system import Variable
 from anfis_studio.fis.term_edits import extent
 from anfis_studio.fis.wording import term_text
 from anfis_studio.gui.figures.figure import LEFT, Frame, pen, write
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.controls import explained
@@ -24,6 +25,7 @@ _LEAST_WIDTH, _HEIGHT = 132, 70
 _Card = tuple[Variable, bool, int | None]
 
 
+@shielded
 class _Sheet(QWidget):
     def __init__(self, owner: "Thumbnails") -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.gui.document import Document
 from anfis_studio.gui.figures.inference import InferenceFigure
 from anfis_studio.gui.figures.network import NetworkFigure
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.views.probe import ProbeBar
 from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.controls import ShortLabel, explained, label, spin_box
@@ -63,6 +64,7 @@ class _TraceView(SystemView):
             self.warning.say(trace.warnings, "warning")
 
 
+@shielded
 class _RuleCanvas(FigureView):
     """Dragging in an input's column moves that input; a click elsewhere selects the rule."""
 

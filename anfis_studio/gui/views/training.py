@@ -22,7 +22,7 @@ from anfis_studio.learn.catalogue import METHODS, STRUCTURES
 from anfis_studio.learn.structures import Size, preview
 from anfis_studio.project.fit_charts import confusions, fit_chart, loss_chart
 from anfis_studio.project.runs import at_lowest_checking_error, run_notices
-from anfis_studio.project.settings import STRUCTURE_LABELS, Settings
+from anfis_studio.project.settings import CURRENT, STRUCTURE_LABELS, Settings
 
 
 def _size(data: Data, settings: Settings) -> Size:
@@ -114,7 +114,7 @@ class TrainingPanel(View):
         self._option_area.setFixedHeight(
             min(len(settings.declared) + 1, 7) * (self.method.sizeHint().height() + 6)
         )
-        self.size_note.setText("")
+        self.size_note.setText("with its own inputs and outputs" * (settings.structure == CURRENT))
         self.refusal.say("")
         self._sizer.cancel()
         if data is not None and settings.structure in STRUCTURES:

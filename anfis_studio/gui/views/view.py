@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
 from anfis_studio.fis.system import System
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import label
 from anfis_studio.gui.widgets.layouts import MARGIN, column, panel
@@ -20,6 +21,7 @@ NO_SYSTEM = (
 NO_RULES = "The system has no rules yet.\nAdd some in the Rules view."
 
 
+@shielded
 class View(QWidget):
     """A panel that redraws from the document: once per turn of the event loop, and only while in sight."""
 
@@ -110,6 +112,7 @@ class SystemView(View):
         return self.document.system
 
 
+@shielded
 class LazyTabs(QTabWidget):
     """Tabs whose pages are built when first looked at, which keeps start-up quick."""
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from anfis_studio.gui.figures.charts import ChartFigure, placed, spans
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import explained
 from anfis_studio.gui.widgets.dots import Dots
@@ -18,6 +19,7 @@ from anfis_studio.project.charts import Chart, Series
 _REACH = 8  # pixels within which a click picks a point
 
 
+@shielded
 class _ChartPlot(Plot):
     clicked = Signal(QPointF)
     reset = Signal()

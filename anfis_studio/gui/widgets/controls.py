@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 
 
@@ -56,6 +57,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
+@shielded
 class ShortLabel(QLabel):
     """One line that gives way with an ellipsis, and keeps the whole text in its tooltip."""
 
@@ -111,9 +113,24 @@ def tick_box(text: str, tip: str, act: Callable[[bool], Any] = bool) -> QCheckBo
     return widget
 
 
+def _leaves_undo_to_window(event: QEvent, line: QLineEdit) -> bool:
+    """Once a value is entered, Ctrl+Z means the change that it made, not the typing."""
+    keys = QKeySequence.StandardKey
+    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+        return False
+    return not line.isModified() and any(map(event.matches, (keys.Undo, keys.Redo)))
+
+
+@shielded
+class _SpinBox(QSpinBox):
+    def event(self, event: QEvent) -> bool:
+        return not _leaves_undo_to_window(event, self.lineEdit()) and super().event(event)
+
+
 def spin_box(low: int, high: int, tip: str, act: Callable[[int], Any] = int, suffix: str = "") -> QSpinBox:
     """A whole number. Set it with ``show_value``, which does not call back."""
-    widget = QSpinBox(minimum=low, maximum=high, suffix=suffix)
+    widget = _SpinBox(minimum=low, maximum=high, suffix=suffix)
+    widget.editingFinished.connect(lambda: widget.lineEdit().setModified(False))
     widget.setKeyboardTracking(False)
     explained(widget, tip)
     widget.valueChanged.connect(lambda value: act(value))
@@ -128,6 +145,7 @@ def show_value(widget: QSpinBox, value: int) -> None:
         widget.blockSignals(False)
 
 
+@shielded
 class Choice(QComboBox):
     """A drop-down of (value, text) pairs that calls back only when the user picks."""
 
@@ -167,6 +185,7 @@ class Choice(QComboBox):
         self.setCurrentIndex(values.index(value) if value in values else 0)
 
 
+@shielded
 class Field(QLineEdit):
     """A line of text that is handed over on Enter or on leaving, and only if it was typed in."""
 
@@ -181,6 +200,9 @@ class Field(QLineEdit):
 
     def sizeHint(self) -> QSize:
         return QSize(60, super().sizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        return not _leaves_undo_to_window(event, self) and super().event(event)
 
     def _finish(self) -> None:
         if self.isModified():

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.widgets.plots import Plot
 
 
@@ -27,6 +28,7 @@ def _shades(rgba: int) -> list[int]:
     return [int(255 * each) << 24 | rgba & 0xFFFFFF for each in opacity]
 
 
+@shielded
 class Dots(pg.GraphicsObject):
     """Many like marks, stamped into one image: several times quicker than having Qt draw each."""
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from anfis_studio.gui.figures.charts import legend
 from anfis_studio.gui.figures.figure import Figure, log_ticks, ticks
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.project.charts import Series
 
@@ -20,6 +21,7 @@ class FigureHolder(QWidget):
     figure: Figure | None = None
 
 
+@shielded
 class FigureView(FigureHolder):
     """Paints a figure over its whole area."""
 
@@ -53,6 +55,7 @@ class _Axis(pg.AxisItem):
         return [self._labels.get(value, "") for value in values]
 
 
+@shielded
 class Plot(pg.PlotWidget):
     """A pyqtgraph plot in the application's colours."""
 
@@ -91,6 +94,7 @@ class Plot(pg.PlotWidget):
         return across, area.bottom() - (y - bottom) / (top - bottom) * area.height()
 
 
+@shielded
 class Legend(QWidget):
     """The names of a chart's series, above the plot rather than over its data."""
 

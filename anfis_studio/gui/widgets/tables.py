@@ -11,6 +11,7 @@ from anfis_studio.data.table import Table
 from anfis_studio.data.writing import spreadsheet_text
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.wording import number
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip, explained
 
@@ -23,6 +24,7 @@ _ROOT = QModelIndex()
 _MOST_COPIED = 200_000  # cells
 
 
+@shielded
 class Cells(QAbstractTableModel):
     """A model whose subclass gives ``text`` per cell. It can be sorted without touching the data."""
 
@@ -166,6 +168,7 @@ class DataCells(Cells):
         return self.tint(row, column)
 
 
+@shielded
 class Grid(QTableView):
     """A table view with even rows, that copies its selection as cells for a spreadsheet."""
 

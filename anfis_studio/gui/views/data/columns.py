@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from anfis_studio.data.overview import Overview
 from anfis_studio.data.preparation import Data
 from anfis_studio.data.setup import Setup, usual_task
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip
 from anfis_studio.gui.widgets.tables import Cells, Index, Role
@@ -19,6 +20,7 @@ HEADINGS = ("Input", "Target", "Column", "Spread", "Range", "Missing")
 INPUT, TARGET, NAME, SPREAD, RANGE, MISSING = range(len(HEADINGS))
 
 
+@shielded
 class ColumnCells(Cells):
     """A row per column of the table."""
 
@@ -91,6 +93,7 @@ class ColumnCells(Cells):
         return True
 
 
+@shielded
 class SpreadBars(QStyledItemDelegate):
     """Paints a column's small histogram."""
 

@@ -10,10 +10,12 @@ from anfis_studio.data.dataset import Dataset
 from anfis_studio.data.overview import Overview, overview
 from anfis_studio.data.preparation import Data
 from anfis_studio.data.table import Table
+from anfis_studio.errors import AnfisError
 from anfis_studio.fis.wording import counted
 from anfis_studio.gui.dialogs.files import TABLE_FILTER, ask_to_open
 from anfis_studio.gui.dialogs.lags import LagDialog
 from anfis_studio.gui.dialogs.reading import ReadingDialog, guesses
+from anfis_studio.gui.importer import file_source
 from anfis_studio.gui.jobs import Runner
 from anfis_studio.gui.views.data import columns
 from anfis_studio.gui.views.data.split_bar import SplitBar
@@ -54,7 +56,9 @@ class DataView(View):
             lambda: LagDialog(self, workspace).open(),
         )
         self.files = button(
-            "More files", "Take targets, checking data or test data from separate files.", lambda: None
+            "More",
+            "Take targets, checking data or test data from separate files; or a column as labels.",
+            lambda: None,
         )
         self.files.setMenu(self._file_menu())
         self.roles = columns.ColumnCells(self.document.set_setup)
@@ -84,6 +88,7 @@ class DataView(View):
             menu.addAction(text, partial(self._attach, text.rstrip("…"), part, targets))
         menu.addSeparator()
         menu.addAction("Use shares in place of files", self._detach)
+        menu.addAction("Take the selected column as labels", self._make_labels)
         return menu
 
     def lacking(self) -> str:
@@ -148,16 +153,24 @@ class DataView(View):
         inputs = ", ".join(recipe.input_names) if recipe.is_series else counted(len(recipe.inputs), "input")
         sets = ", ".join(f"{len(samples):,} {name}" for name, samples in dataset.sets.items())
         self.counts.setText(f"{sets} rows:  {inputs} → {targets}")
-        tables = (table for table in (data.table, data.check_table, data.test_table) if table is not None)
-        self.remarks.say([*dataset.notices, *(notice for table in tables for notice in table.notices)])
+        self.remarks.say([*dataset.notices, *(notice for table in data.tables for notice in table.notices)])
 
     def _show_obstacle(self, message: str) -> None:
         self.counts.setText("")
         self.remarks.say(message, "warning")
 
     def _reading(self) -> None:
-        if (source := self.workspace.importer.source) is not None:
-            ReadingDialog(self, self.workspace, source).open()
+        importer, data = self.workspace.importer, self.document.project.data
+        if importer.source is not None and data is not None:
+            ReadingDialog(
+                self, self.workspace, importer.source, importer.read, data.table
+            ).following_the_importer().open()
+
+    def _make_labels(self) -> None:
+        with self.notice.catching():
+            if not (rows := self.role_grid.selected_rows()):
+                raise AnfisError("Select a column in the list first.")
+            self.workspace.importer.make_labels(self.roles.text(rows[0], columns.NAME))
 
     def _keep(self, on: bool) -> None:
         if (data := self.document.project.data) is not None:
@@ -165,7 +178,7 @@ class DataView(View):
 
     def _attach(self, title: str, part: str, targets: bool) -> None:
         if path := ask_to_open(self, title, TABLE_FILTER):
-            self.workspace.importer.attach(path, part, targets=targets)
+            self.workspace.importer.attach(file_source(path), part, targets=targets)
 
     def _detach(self) -> None:
         project = self.document.project

@@ -37,6 +37,10 @@ class SplitBar(View):
         self.seed = spin_box(
             0, 99_999, "Another seed holds out other rows.", lambda value: self._set_split(seed=value)
         )
+        for box in (self.check, self.test, self.seed):
+            box.setMinimumWidth(66)
+        self.task.setMinimumWidth(110)
+        self.mode.setMinimumWidth(90)
         self.lay_out(
             row(
                 "Task",
@@ -55,7 +59,7 @@ class SplitBar(View):
     def refresh(self) -> None:
         if (data := self.document.project.data) is None:
             return
-        setup, split = data.setup, data.setup.split
+        setup, split = data.setup, data.setup.actual_split
         self.task.offer([("regression", "Regression"), ("classification", "Classification")], setup.task)
         groups = [(("group", name), f"By {name}") for name in data.table.names]
         group = split.group if split.mode == "group" else None
@@ -79,6 +83,6 @@ class SplitBar(View):
     def _set_split(self, **changes: Any) -> None:
         if (data := self.document.project.data) is not None:
             with self.notice.catching():
-                setup = replace(data.setup, split=replace(data.setup.split, **changes))
+                setup = data.setup.with_split(replace(data.setup.split, **changes))
                 self.document.set_setup("Change split", setup, merge=tuple(changes))
             self.invalidate()

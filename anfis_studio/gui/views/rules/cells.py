@@ -14,6 +14,7 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.fis import rule_edits, wording
 from anfis_studio.fis.slots import slots
 from anfis_studio.fis.system import Rule, System
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.controls import Choice
@@ -47,7 +48,7 @@ class SentenceCells(RuleCells):
     def display(self, row: int, column: int) -> str:
         """Lines break between conditions and before signs, not within them."""
         text = self.text(row, column).replace(" is ", "\u00a0is\u00a0")
-        return text.replace(" - ", " −\u00a0").replace(" + ", " +\u00a0")
+        return text.replace("\n", "\u2028").replace(" - ", " −\u00a0").replace(" + ", " +\u00a0")
 
     def text(self, row: int, column: int) -> str:
         rule = self.system.rules[row]
@@ -55,7 +56,9 @@ class SentenceCells(RuleCells):
             case "If":
                 return wording.conditions(self.system, rule)
             case "Then":
-                return wording.conclusions(self.system, rule)
+                return wording.conclusions(
+                    self.system, rule, joint=",\n" if self.system.kind == "sugeno" else ", "
+                )
             case "Weight":
                 return wording.number(rule.weight)
             case "Share":
@@ -63,6 +66,7 @@ class SentenceCells(RuleCells):
         return str(row + 1)
 
 
+@shielded
 class EditableCells(RuleCells):
     """Columns: the number, the inputs, the connective, the outputs, the weight and the lock."""
 
@@ -139,6 +143,7 @@ class EditableCells(RuleCells):
         return True
 
 
+@shielded
 class DropDowns(QStyledItemDelegate):
     """Edits a term or a connective with a list that is already open."""
 

@@ -13,6 +13,7 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.fis import rule_edits
 from anfis_studio.fis.system import System
 from anfis_studio.formats.rule_text import parse_rules
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.views.rules.cells import DropDowns, EditableCells, RuleCells, SentenceCells
 from anfis_studio.gui.views.thumbnails import Thumbnails
 from anfis_studio.gui.views.view import SystemView
@@ -114,6 +115,7 @@ class _RuleList(SystemView):
         self.edit("Paste rules", change)
 
 
+@shielded
 class RulesInWords(_RuleList):
     """Conditions in words, consequents as equations, and each rule's share of the data."""
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from anfis_studio.fis.rule_edits import Matrix
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import equation, term_text
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.term_form import swatch
 from anfis_studio.gui.views.view import SystemView
@@ -29,6 +30,7 @@ from anfis_studio.gui.workspace import Workspace
 _MOST_BRUSHES = 99
 
 
+@shielded
 class _MatrixCells(Cells):
     def show_matrix(self, system: System, matrix: Matrix) -> None:
         self.rules, self._output = matrix.rules(system), system.outputs[matrix.output]
@@ -65,6 +67,7 @@ class _MatrixCells(Cells):
         return super().headerData(section, orientation, role)
 
 
+@shielded
 class _Board(QTableView):
     typed = Signal(int)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from anfis_studio.fis.system import Rule, System
 from anfis_studio.formats.rule_text import RULE_FORMS, RuleError, parse_rules, rule_lines
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.controls import Choice, button, explained
@@ -16,12 +17,12 @@ from anfis_studio.gui.widgets.notice import Notice
 from anfis_studio.gui.workspace import Workspace
 
 
+@shielded
 class RuleText(SystemView):
     """Correct text is applied on leaving it. Text with mistakes stays until mended or reverted."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._drafts: dict[str, str] = {}
         self._shown = ""  # the name of the design whose rules are in the editor
         self.form = Choice(
             "How the rules are written out. Any form can be typed.", lambda form: self.invalidate()
@@ -39,7 +40,6 @@ class RuleText(SystemView):
         self.apply = button("Apply", "Replace the rules by this text (Ctrl+Enter).", self._apply)
         self.revert = button("Revert", "Drop what was typed and show the system's rules.", self._revert)
         QShortcut(QKeySequence("Ctrl+Return"), self, self._apply)
-        self.document.replaced.connect(self._drafts.clear)
         self.lay_out(
             column((self.editor, 1), self.errors, row("Form", self.form, None, self.revert, self.apply))
         )
@@ -47,7 +47,7 @@ class RuleText(SystemView):
     def refresh(self) -> None:
         system, design = self.system, self.document.design
         self._shown = design.name if design else ""
-        draft = self._drafts.get(self._shown)
+        draft = self.document.rule_drafts.get(self._shown)
         names = [(v.name, [term.name for term in v.mfs]) for v in system.inputs + system.outputs]
         self.editor.setReadOnly(not self.document.editable)
         for widget in (self.apply, self.revert):
@@ -70,13 +70,13 @@ class RuleText(SystemView):
         return False
 
     def _on_typed(self) -> None:
-        self._drafts[self._shown] = self.editor.toPlainText()
+        self.document.rule_drafts[self._shown] = self.editor.toPlainText()
         self._pause.start()
         self.invalidate()
 
     def _parse(self) -> tuple[Rule, ...] | None:
         """The typed rules, or None if there is no draft or it has mistakes."""
-        design, draft = self.document.design, self._drafts.get(self._shown)
+        design, draft = self.document.design, self.document.rule_drafts.get(self._shown)
         if design is None or draft is None or design.name != self._shown:
             self._mark([])
             return None
@@ -112,5 +112,5 @@ class RuleText(SystemView):
             self._revert()
 
     def _revert(self) -> None:
-        self._drafts.pop(self._shown, None)
+        self.document.rule_drafts.pop(self._shown, None)
         self.invalidate()
