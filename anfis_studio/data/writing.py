@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,9 @@ def _needs_byte_order_mark(table: Table) -> bool:
 
 def _batches(table: Table) -> Iterator[slice]:
     step = _BATCH_CELLS // max(len(table.columns), 1) + 1
-    return (slice(start, start + step) for start in range(0, len(table), step))
+    for start in range(0, len(table), step):
+        yield slice(start, start + step)
+        time.sleep(1e-4)  # or this loop takes the interpreter back before the window's thread can wake
 
 
 def _text_batches(table: Table, separator: str) -> Iterator[str]:

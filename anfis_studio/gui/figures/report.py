@@ -12,12 +12,22 @@ from anfis_studio.files import write_whole
 from anfis_studio.gui.figures.charts import figure_of
 from anfis_studio.gui.figures.printing import printed
 from anfis_studio.project.design import Project
-from anfis_studio.project.report import report_html, sections
+from anfis_studio.project.report import Section, report_html, sections
 
 REPORT_FILTERS = "Web page (*.html);;PDF (*.pdf)"
 
 
-def _pdf(html: str) -> bytes:
+def _page(title: str, parts: list[Section], suffix: str, media: str) -> str:
+    images = {
+        chart: f"data:image/{media};base64,"
+        + base64.b64encode(printed(figure_of(chart, titled=True), suffix, dpi=170)).decode()
+        for part in parts
+        for chart in part.charts
+    }
+    return report_html(title, parts, images)
+
+
+def _pdf(title: str, parts: list[Section]) -> bytes:
     """Runs in a process of its own: Qt holds the interpreter for seconds while it lays out a long report."""
     _application = QGuiApplication([])
     buffer = QBuffer()
@@ -29,7 +39,7 @@ def _pdf(html: str) -> bytes:
     page, document = QRectF(0, 0, writer.width(), writer.height()), QTextDocument()
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(page.size())
-    document.setHtml(html)
+    document.setHtml(_page(title, parts, ".png", "png"))
     with QPainter(writer) as painter:
         for number in range(document.pageCount()):
             if number:
@@ -42,19 +52,10 @@ def _pdf(html: str) -> bytes:
 
 def write_report(project: Project, project_name: str, path: Path) -> None:
     """Write the report on the design in view, as the extension says."""
-    as_pdf = path.suffix.lower() == ".pdf"
-    suffix, media = (".png", "png") if as_pdf else (".svg", "svg+xml")
-    parts = sections(project, project_name)
-    images = {
-        chart: f"data:image/{media};base64,"
-        + base64.b64encode(printed(figure_of(chart, titled=True), suffix, dpi=170)).decode()
-        for part in parts
-        for chart in part.charts
-    }
-    design = project.design()
-    html = report_html(f"{design.system.name}: {design.name}" if design.data else design.name, parts, images)
-    if not as_pdf:
-        write_whole(path, html)
-        return
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        write_whole(path, process.submit(_pdf, html).result())
+    design, parts = project.design(), sections(project, project_name)
+    title = f"{design.system.name}: {design.name}" if design.data else design.name
+    if path.suffix.lower() == ".pdf":
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            write_whole(path, process.submit(_pdf, title, parts).result())
+    else:
+        write_whole(path, _page(title, parts, ".svg", "svg+xml"))

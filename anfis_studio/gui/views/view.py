@@ -134,7 +134,12 @@ class LazyTabs(QTabWidget):
         return list(self._makers)[self.currentIndex()]
 
     def _build_current(self) -> None:
-        name, layout = self.current_name, self.currentWidget().layout()
+        self.build(self.current_name)
+
+    def build(self, name: str) -> None:
+        """Make a page, if it is not made yet."""
+        holder = self.widget(list(self._makers).index(name))
+        layout = holder.layout() if holder else None
         if name not in self._pages and layout is not None:
             self._pages[name] = self._makers[name]()
             layout.addWidget(self._pages[name])
