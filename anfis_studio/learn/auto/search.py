@@ -83,7 +83,7 @@ class _Search:
                 self.show(fits, f"Trying {rules} rules", 0.75 * done)
 
     def _follow(self, growth: Growth) -> Iterator[tuple[list[Fit], int]]:
-        """Add rules until two sizes in a row fail to improve the evidence; yield the steps of a new best."""
+        """Add rules until a few sizes in a row fail to improve the evidence; yield the steps of a new best."""
         met, lowest, misses = [self._root], self._root.score, 0
         for path in growth.paths(self._root.fit, self._most):
             latest = _Candidate(path[-1].fit, path[-1].score)
@@ -94,7 +94,7 @@ class _Search:
             met[-1].fit.objective.forget()
             met.append(latest)
             yield [point.fit for point in path if self.best is latest], latest.fit.prior.rules
-            if misses == 2:
+            if misses == (2 if self.scarce or self.rows.classify else 3):
                 break
         self._finalists += met[-_FINALISTS:]
 

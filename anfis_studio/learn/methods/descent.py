@@ -9,12 +9,13 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.methods.hybrid import refresh_due
 from anfis_studio.learn.model.evidence import first_fit, settled
-from anfis_studio.learn.model.objective import STIFFNESS, Fit, Objective
+from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.run import Run
 
 _BATCHES = 16  # per epoch, unless they would be smaller or larger than:
 _BATCH_SIZES = (32, 512)
+_SCORE_SPAN = 5.0
 
 
 class Momentum:
@@ -61,7 +62,9 @@ def _batch_downhill(fit: Fit, theta: Floats, lines: Floats, x: Floats, y: Floats
     firing = network.fire(params, x)
     by_params, residuals = objective.descent(params, lines, prior.noise, x, y, firing)
     share, unit = x.shape[1] / len(objective.rows), prior.noise.min() / x.shape[1]
-    by_theta = objective.coding.pull_back(by_params, params) - share * STIFFNESS * (theta - objective.anchor)
+    by_theta = objective.coding.pull_back(by_params, params) - share * prior.stiffness * (
+        theta - objective.anchor
+    )
     by_lines = firing.shares @ (residuals[:, None] * network.basis(x)).mT * prior.noise[:, None, None]
     return unit * by_theta, (by_lines - share * prior.pull(lines)) / x.shape[1]
 
@@ -85,6 +88,8 @@ def train(
     prior = first_fit(objective, run.state).prior
     fit = objective.measure(theta, network.terms.params, lines, prior, solved=False)
     premises, consequents = rule(len(theta)), rule(len(unknowns.gather(lines.ravel())))
+    if rows.classify:  # scores span several units, where a scaled target spans one
+        consequent_rate *= _SCORE_SPAN
     size = batch_size or min(max(len(rows) // _BATCHES, _BATCH_SIZES[0]), _BATCH_SIZES[1])
     for epoch in count(1):
         run.record(fit, rule.stage)

@@ -14,7 +14,7 @@ _STAGE = "Levenberg-Marquardt"
 
 
 def steps(
-    here: Posterior, tolerance: float, damping: float = 0.01, *, reweigh: bool = True
+    here: Posterior, tolerance: float, damping: float = 0.01, *, loosen: bool = False
 ) -> Iterator[Posterior]:
     """Each better point, until two steps in a row gain less than ``tolerance`` per row and output."""
     objective, slow, taken, terms = here.fit.objective, 0, 0, 0.0
@@ -24,10 +24,9 @@ def steps(
             return
         scale = here.fit.cost if objective.rows.classify else max(here.fit.cost, objective.rows.y.size / 2)
         slow = slow + 1 if here.fit.cost - trial.cost < tolerance * scale else 0
-        if reweigh:
-            terms = here.determined_terms if taken % 3 == 0 else terms
-            trial = objective.refitted(trial, here.prior_for(trial, terms))
-        here, taken = Posterior(trial), taken + 1
+        terms = here.determined_terms if taken % 3 == 0 else terms
+        prior = here.prior_for(trial, terms, loosen=loosen)
+        here, taken = Posterior(objective.refitted(trial, prior)), taken + 1
         yield here
 
 
@@ -62,5 +61,5 @@ def train(objective: Objective, run: Run) -> None:
     """One epoch a step."""
     fit = first_fit(objective, run.state)
     run.record(fit, _STAGE)
-    for reached in steps(Posterior(fit), 1e-4):
+    for reached in steps(Posterior(fit), 1e-4, loosen=True):
         run.record(reached.fit, _STAGE)

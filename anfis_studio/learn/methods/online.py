@@ -1,6 +1,7 @@
 """Learning row by row: recursive least squares with forgetting, and a gradient step on the terms."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from anfis_studio.learn.model.objective import Objective
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.run import Run
 
-_MOVING_RIDGE = 1e-3  # while the terms move, a smaller λ would leave the lines too sensitive to them
+_TRACKING_RIDGE = 1e-3  # the λ that suits all the rows at once says little about a moving target
 
 
 class _Recursion:
@@ -53,8 +54,8 @@ def train(objective: Objective, run: Run, forgetting: float, premise_rate: float
         run.record(first, "Online")
     prior, theta, params = first.prior, coding.start, network.terms.params
     moving, unit = premise_rate > 0 and len(theta) > 0, np.ones(len(rows.y))
-    if moving:
-        prior = Prior(prior.noise, np.maximum(prior.ridge, _MOVING_RIDGE), prior.rules)
+    if moving or forgetting < 1:
+        prior = replace(prior, ridge=np.full_like(prior.ridge, _TRACKING_RIDGE))
     lines = network.lines.start
     while True:
         own = forgetting < 1 and not network.lines.blank

@@ -3,49 +3,45 @@
 from typing import Any
 
 from anfis_studio.fis.arrays import Floats
-from anfis_studio.learn.model.evidence import first_fit, settled
+from anfis_studio.learn.model.evidence import Posterior, first_fit
 from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.run import Run
 
+_ROUND = 10
 _STAGE = "Quasi-Newton"
 
 
 def train(objective: Objective, run: Run) -> None:
-    """One epoch an iteration. The regularisation is refreshed between rounds, which grow longer."""
-    fit, length = first_fit(objective, run.state), 10
+    """One epoch an iteration. The regularisation is refreshed between rounds."""
+    fit = first_fit(objective, run.state)
     run.record(fit, _STAGE)
     while len(fit.theta):
-        reached = _round(fit, length, run)
+        here = Posterior(fit)
+        reached = _round(here, run)
         if fit.cost - reached.cost < 1e-4 * fit.cost:
             return
-        fit, length = settled(reached, 2), min(2 * length, 50)
+        terms = here.determined_terms
+        fit = objective.refitted(reached, Posterior(reached).prior_for(reached, terms, loosen=True))
 
 
-def _round(start: Fit, length: int, run: Run) -> Fit:
-    from scipy.optimize import Bounds, minimize
+def _round(here: Posterior, run: Run) -> Fit:
+    """A few iterations, on axes that the curvature at their start makes round."""
+    from scipy.optimize import minimize
 
+    start, axes = here.fit, here.theta_root
     objective, latest, reached = start.objective, start, start
-    unit = 0.1  # the first step has length 1, which would be half an input's range
 
     def evaluate(point: Floats) -> tuple[float, Floats]:
         nonlocal latest
-        latest = objective.fit(objective.coding.clip(point * unit), start.prior, latest.lines)
-        return latest.cost, -2 * unit * objective.downhill(latest)
+        wanted = start.theta + point @ axes
+        latest = latest.moved(objective.coding.clip(wanted))
+        return latest.cost, -2 * axes @ (objective.downhill(latest) * (latest.theta == wanted))
 
     def record(_: Any) -> None:
         nonlocal reached
         reached = latest
         run.record(reached, _STAGE)
 
-    bounds = Bounds(objective.coding.lower / unit, objective.coding.upper / unit)
-    options: Any = {"maxiter": length, "maxcor": 30}
-    minimize(
-        evaluate,
-        start.theta / unit,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        callback=record,
-        options=options,
-    )
+    options: Any = {"maxiter": _ROUND}
+    minimize(evaluate, 0 * start.theta, jac=True, method="L-BFGS-B", callback=record, options=options)
     return reached

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.system import System
-from anfis_studio.learn.methods import lm, searches
+from anfis_studio.learn.methods import searches
 from anfis_studio.learn.methods.hybrid import refresh_due
-from anfis_studio.learn.model.evidence import Posterior, first_fit, settled
+from anfis_studio.learn.methods.polish import polished
+from anfis_studio.learn.model.evidence import first_fit, settled
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.mamdani import MamdaniFit, MamdaniObjective
 from anfis_studio.learn.model.objective import Fit
@@ -25,8 +25,6 @@ SEARCHES: dict[str, Callable[..., None]] = {
 
 _REACH = 1.0  # of the box about the start: half an input's range, or a factor of e in a width
 _FIRST_REACH = 0.3
-_POLISHED = 10
-_POLISH_STEPS = 60
 
 
 class _Population(searches.Swarm):
@@ -57,18 +55,6 @@ class _Population(searches.Swarm):
         return True
 
 
-def _polish(leader: Fit, members: Floats, run: Run) -> None:
-    """Take each member to the bottom of its valley, and record the best as the last epoch."""
-    best = leader
-    for theta in members:
-        reached = leader.moved(theta)
-        for step in islice(lm.steps(Posterior(reached), 1e-4), _POLISH_STEPS):
-            reached = step.fit
-        if reached.beats(best):
-            best = reached
-    run.record(best, "Polishing")
-
-
 def train(
     method: str, system: System, rows: Rows, run: Run, population: int, polish: bool, **options: int
 ) -> None:
@@ -85,4 +71,4 @@ def train(
     swarm = _Population(first, population // 2 if method == "abc" else population, run, spare=int(polish))
     SEARCHES[method](swarm, **options)
     if isinstance(swarm.leader, Fit):
-        _polish(swarm.leader, swarm.members[swarm.costs.argsort()[:_POLISHED]], run)
+        run.record(polished(swarm.leader, swarm.members[swarm.costs.argsort()], run), "Polishing")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +12,8 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.model.algebra import Cholesky, factorise
 from anfis_studio.learn.model.network import Firing
-from anfis_studio.learn.model.objective import STIFFNESS, Fit, Objective, weak_rows
-from anfis_studio.learn.model.prior import LEAST_NOISE, Prior, parts, precisions
+from anfis_studio.learn.model.objective import Fit, Objective, weak_rows
+from anfis_studio.learn.model.prior import LEAST_NOISE, STIFFNESS, Prior, parts, precisions
 from anfis_studio.learn.state import FitState
 
 _LEAST_RIDGE = 1e-13  # per row: any less is lost in the round-off of AᵀA
@@ -77,8 +78,8 @@ class Posterior:
             absorbed = root.astype(kind, copy=False) @ cross[span].reshape(root.shape[1], count)
             hessian -= absorbed.T @ absorbed
         hessian = coding.pull_back(coding.pull_back(hessian, fit.params).T, fit.params)
-        np.einsum("ii->i", hessian)[:] += STIFFNESS
-        pull = STIFFNESS * (fit.theta - objective.anchor)
+        np.einsum("ii->i", hessian)[:] += fit.prior.stiffness
+        pull = fit.prior.stiffness * (fit.theta - objective.anchor)
         return hessian, coding.pull_back(downhill, fit.params) - pull
 
     @cached_property
@@ -94,28 +95,36 @@ class Posterior:
     def determined_terms(self) -> float:
         """How many entries of θ the data decides."""
         variances = np.einsum("mi,mi->i", self.theta_root, self.theta_root)
-        return max(len(variances) - float(variances.sum()) * STIFFNESS, 0.0)
+        return max(len(variances) - float(variances.sum()) * self.fit.prior.stiffness, 0.0)
 
     @property
     def score(self) -> float:
         """Minus twice the log evidence for the structure: lower is better, and size counts against it."""
         fit, objective = self.fit, self._objective
         lines = sum(log_det for _, _, log_det in self._heads) - fit.prior.log_determinant()
-        terms = self._factor.log_determinant - len(fit.theta) * np.log(STIFFNESS)
+        terms = self._factor.log_determinant - len(fit.theta) * np.log(fit.prior.stiffness)
         return float(len(objective.rows) * np.log(fit.prior.noise).sum() + fit.cost + lines + terms)
 
-    def prior_for(self, fit: Fit, determined_terms: float = 0.0) -> Prior:
-        """The regularisation that the data asks for at ``fit``, which is this posterior's or near it."""
+    def prior_for(self, fit: Fit, determined_terms: float = 0.0, *, loosen: bool = False) -> Prior:
+        """The regularisation that the data asks for at ``fit``, which is this posterior's or near it.
+
+        With ``loosen``, the data may also weaken the pull towards the starting terms, which may be a poor guess.
+        """
+        prior = fit.prior
+        if loosen:
+            prior = replace(
+                prior, stiffness=min(STIFFNESS, (determined_terms + 1) / (fit.drift + 1 / STIFFNESS))
+            )
         rows, rules = self._objective.rows, fit.prior.rules
         determined, sizes = self.determined, parts(fit.lines)
         if rows.classify:
             ridge = precisions(determined.sum(axis=0)[None], sizes.sum(axis=0)[None], rules)
             ridge = np.clip(ridge, _LEAST_CLASS_RIDGE, _MOST_RIDGE).repeat(len(sizes), axis=0)
-            return Prior(fit.prior.noise, ridge, rules)
+            return replace(prior, ridge=ridge)
         spare = len(rows) - determined.sum(axis=(1, 2)) - determined_terms / len(sizes)
         noise = np.maximum(fit.losses / np.maximum(spare, 0.05 * len(rows)), LEAST_NOISE)
         ridge = noise[:, None, None] * precisions(determined, sizes, rules)
-        return Prior(noise, np.clip(ridge, _LEAST_RIDGE * len(rows), _MOST_RIDGE), rules)
+        return replace(prior, noise=noise, ridge=np.clip(ridge, _LEAST_RIDGE * len(rows), _MOST_RIDGE))
 
 
 def _linearised(

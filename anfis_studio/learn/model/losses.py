@@ -84,7 +84,7 @@ class LeastSquares(Objective):
             params = self.coding.decode(thetas)
             lines = self.solve(params, near.prior, None)
             losses, _, gaps = self._totals(params, lines)
-            costs.append(near.prior.cost(lines, losses) + gaps + self._drift(thetas))
+            costs.append(near.prior.cost(lines, losses, self._drift(thetas)) + gaps)
         return np.concatenate(costs)
 
 

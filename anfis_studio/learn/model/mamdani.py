@@ -11,8 +11,7 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.system import System
 from anfis_studio.learn.model.algebra import Poll
-from anfis_studio.learn.model.objective import STIFFNESS
-from anfis_studio.learn.model.prior import LEAST_NOISE
+from anfis_studio.learn.model.prior import LEAST_NOISE, STIFFNESS
 from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.model.terms import Coding, Terms
 from anfis_studio.learn.state import FitState

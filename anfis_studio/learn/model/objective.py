@@ -1,6 +1,6 @@
 """The one objective: minus twice the log posterior, as a function of the terms alone.
 
-    E(θ) = loss / noise + consequent penalty / noise + |θ - θ₀|² / 0.3² + Σ uncovered²
+    E(θ) = loss / noise + consequent penalty / noise + stiffness |θ - θ₀|² + Σ uncovered²
 
 The consequents are solved for inside each evaluation, where their derivative is zero, so the gradient
 in θ is the ordinary back-propagated one.
@@ -30,7 +30,6 @@ from anfis_studio.learn.state import FitState
 _COVERED = math.log(1e-3)  # each row should fire some rule this strongly
 _WIDEST_GAP = 40.0
 _REMEMBERED_VALUES = 12_000_000
-STIFFNESS = 1 / 0.3**2
 
 
 def _uncovered(strongest: Floats) -> Floats:
@@ -57,7 +56,8 @@ class Fit:
     prior: Prior
     losses: Floats  # per output: squared errors, or twice the cross-entropy
     squares: Floats  # per output: squared errors, of the probabilities for classes
-    premise_cost: float
+    gaps: float  # the cost of rows that are barely covered
+    drift: float  # |θ - θ₀|²
     solved: bool
 
     @cached_property
@@ -67,7 +67,7 @@ class Fit:
 
     def cost_under(self, prior: Prior) -> float:
         """The objective under another regularisation."""
-        return float(prior.cost(self.lines, self.losses)) + self.premise_cost
+        return float(prior.cost(self.lines, self.losses, self.drift)) + self.gaps
 
     def moved(self, theta: Floats) -> Fit:
         """The fit at another θ, under the same regularisation."""
@@ -188,7 +188,7 @@ class Objective(ABC):
         """The fit with just these terms and consequents."""
         losses, squares, gaps = self._totals(params, lines)
         return Fit(
-            self, theta, params, lines, prior, losses, squares, float(gaps + self._drift(theta)), solved
+            self, theta, params, lines, prior, losses, squares, float(gaps), float(self._drift(theta)), solved
         )
 
     def costs(self, population: Floats, near: Fit) -> Floats:
@@ -208,7 +208,7 @@ class Objective(ABC):
         return rows.rmse(squares)
 
     def _drift(self, theta: Floats) -> Floats:
-        return STIFFNESS * np.square(theta - self.anchor).sum(axis=-1)
+        return np.square(theta - self.anchor).sum(axis=-1)
 
     def _totals(self, params: Floats, lines: Floats) -> tuple[Floats, Floats, Floats]:
         losses = squares = gaps = np.zeros(())
@@ -247,4 +247,4 @@ class Objective(ABC):
         total = np.zeros(len(fit.params))
         for block in self.fired(fit.params):
             total += self.descent(fit.params, fit.lines, fit.prior.noise, *block)[0]
-        return self.coding.pull_back(total, fit.params) - STIFFNESS * (fit.theta - self.anchor)
+        return self.coding.pull_back(total, fit.params) - fit.prior.stiffness * (fit.theta - self.anchor)

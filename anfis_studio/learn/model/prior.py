@@ -14,6 +14,7 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 
 LEAST_NOISE = 1e-12
+STIFFNESS = 1 / 0.3**2
 _FIRST_RIDGE = (0.1, 0.001)
 _POOLING = 2.0  # the belief that all inputs are alike, in well-determined coefficients
 
@@ -25,6 +26,7 @@ class Prior:
     noise: Floats  # (outputs,)
     ridge: Floats  # (outputs, 2, coefficients)
     rules: int
+    stiffness: float = STIFFNESS  # how strongly θ is drawn towards its anchor
 
     @classmethod
     def first(cls, shape: tuple[int, ...], noise: float = 1.0) -> Prior:
@@ -51,9 +53,10 @@ class Prior:
         departure, common = self.ridge[:, :1], self.ridge[:, 1:]
         return departure * lines + (common - departure) / self.rules * np.add.reduce(lines, -2, keepdims=True)
 
-    def cost(self, lines: Floats, losses: Floats) -> Floats:
-        """Each output's loss and penalty over its noise, summed."""
-        return (losses + np.add.reduce(lines * self.pull(lines), axis=(-2, -1))).dot(1 / self.noise)
+    def cost(self, lines: Floats, losses: Floats, drift: Floats | float = 0.0) -> Floats:
+        """Each output's loss and penalty over its noise, and the penalty on θ's squared drift."""
+        penalties = np.add.reduce(lines * self.pull(lines), axis=(-2, -1))
+        return (losses + penalties).dot(1 / self.noise) + self.stiffness * drift
 
     def log_determinant(self) -> float:
         """Of the penalty's matrix."""

@@ -1,0 +1,71 @@
+"""What each method must reach."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from anfis_studio.learn.methods.swarm import SEARCHES
+from anfis_studio.learn.structures import grid
+from anfis_studio.learn.training import train
+from tests.learn import problems
+from tests.learn.problems import percentage_error, rmse, smooth
+
+
+@pytest.mark.parametrize("method", ["backprop", "adam"])
+def test_gradient_descent_learns_a_wave(method):
+    x, y = problems.wave(200, seed=0)
+    result = train(x[:140], y[:140], method=method, mfs=3, shape="gaussmf")
+    assert rmse(result.predict(x[140:]), y[140:]) ** 2 <= 0.02
+
+
+@pytest.mark.parametrize("method", ["bfgs", "lm"])
+def test_second_order_methods_halve_jangs_error(method):
+    x, y = problems.three_inputs(check=True)
+    assert percentage_error(train(*problems.three_inputs(), method=method).predict(x), y) <= 0.53
+
+
+@pytest.mark.parametrize(
+    "shape", ["gbellmf", "gaussmf", "gauss2mf", "trimf", "trapmf", "pimf", "dsigmf", "psigmf"]
+)
+def test_every_grid_shape_trains(shape):
+    u, y = problems.plant_points()
+    result = train(u, y, method="lm", mfs=5, shape=shape)
+    assert result.train_rmse[result.best_epoch - 1] < 0.7 * result.train_rmse[0]
+    assert not result.system.infer(np.linspace(-1, 1, 999)).no_rule.any()
+
+
+@pytest.mark.parametrize("method", SEARCHES)
+def test_a_search_improves_on_its_start_unpolished(method):
+    result = train(*problems.plant_points(), method=method, mfs=5, shape="gauss2mf", epochs=150, polish=False)
+    assert len(result.train_rmse) == 150
+    assert result.train_rmse[result.best_epoch - 1] < 0.5 * result.train_rmse[0]
+
+
+def test_the_polish_is_the_last_and_best_epoch():
+    u, y = problems.plant_points(check=True)
+    result = train(*problems.plant_points(), method="pso", mfs=5, shape="gauss2mf")
+    assert result.best_epoch == len(result.train_rmse) == 300
+    assert rmse(result.predict(u), y) <= 0.0017
+
+
+def test_online_equals_the_batch_solution_with_the_terms_at_rest():
+    x, y = smooth()
+    y, start = np.c_[y, x[:, 0] ** 2], grid(x, np.c_[y, y])
+    start = replace(start, rules=(replace(start.rules[0], locked=True), *start.rules[1:]))
+    batch = train(x, y, start=start, method="hybrid", epochs=1)
+    online = train(x, y, start=start, method="online", premise_rate=0)
+    assert online.predict(x) == pytest.approx(batch.predict(x), abs=1e-6)
+
+
+def test_online_tracks_jangs_plant():
+    u = problems.plant_input()
+    result = train(u[:250], problems.plant(u[:250]), method="online", mfs=7, forgetting=0.99)
+    actual = problems.plant_output(problems.plant(u))
+    assert rmse(problems.plant_output(result.predict(u)), actual) < 0.05 * actual.std()
+
+
+def test_online_forgets_what_has_changed():
+    x = np.random.default_rng(0).random(1200)
+    result = train(x, np.where(np.arange(1200) < 600, x, 1 - x), method="online", forgetting=0.95)
+    assert rmse(result.predict(x), 1 - x) < 0.01
