@@ -51,7 +51,8 @@ class Frame:
         antecedents = np.zeros((len(rows := list(table)), len(inputs)), dtype=int)
         antecedents[:, list(terms)] = rows
         rules = [
-            Rule(row, (number,) * len(self.outputs)) for number, row in enumerate(antecedents.tolist(), 1)
+            Rule(tuple(row), (number,) * len(self.outputs))
+            for number, row in enumerate(antecedents.tolist(), 1)
         ]
         zeros = (0.0,) * (len(inputs) + 1 if consequents == "linear" else 1)
         lines = tuple(MembershipFunction(f"rule{at + 1}", consequents, zeros) for at in range(len(rules)))
@@ -78,7 +79,7 @@ class Frame:
         scaling: Scaling,
         consequents: str = "linear",
     ) -> System:
-        """A rule for each row of scaled ``widths`` and ``centres``, with its own Gaussian on each of ``columns``."""
+        """A rule per row of scaled ``widths`` and ``centres``, with its own Gaussians on ``columns``."""
         scales, shifts = (
             [part[c] for c in columns] for part in (scaling.input_scales, scaling.input_centres)
         )

@@ -57,8 +57,9 @@ class Result:
     def __repr__(self) -> str:
         best = self.best_epoch - 1
         check = f", checking RMSE {self.check_rmse[best]:.4g}" if len(self.check_rmse) else ""
+        ending = " (stopped)" if self.stopped else ""
         return (
-            f"<Result of {self.method}{' (stopped)' if self.stopped else ''}: {len(self.system.rules)} rules, "
+            f"<Result of {self.method}{ending}: {len(self.system.rules)} rules, "
             f"training RMSE {self.train_rmse[best]:.4g}{check}, "
             f"at epoch {self.best_epoch} of {len(self.train_rmse)}, {self.seconds:.2g} s>"
         )

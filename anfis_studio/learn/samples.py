@@ -50,7 +50,7 @@ class Samples:
         note = f"{fate} {_count(len(rows))} with a value far from all the others, perhaps mistyped: {listed}."
         if keep:
             return replace(self, notes=(*self.notes, note))
-        x, y, places = (np.delete(values, rows, axis=0) for values in (self.x, self.y, self.places))
+        x, y, places = np.delete(self.x, rows, 0), np.delete(self.y, rows, 0), np.delete(self.places, rows)
         return replace(self, x=x, y=y, places=places, set_aside=self.places[rows], notes=(*self.notes, note))
 
     def companion(self, pair: Any) -> Samples:
@@ -113,13 +113,13 @@ def _complete(
 ) -> Samples:
     if len(x) != len(y):
         raise AnfisError(f"The {purpose} data has {_count(len(x))} of inputs but {len(y):,} of targets.")
-    whole = np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1)
+    whole = np.asarray(np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1))
     places, notes = whole.nonzero()[0], []
     if len(places) < (fewest := 2 if purpose == "training" else 1):
         columns = zip(inputs + outputs, [*x.T, *y.T], strict=True)
         empty = [f"'{name}'" for name, values in columns if len(x) and not np.isfinite(values).any()]
         raise AnfisError(
-            f"The {purpose} data needs at least {_count(fewest)} with no missing value, and has {len(places)}."
+            f"The {purpose} data needs at least {_count(fewest)} with every value, and has {len(places)}."
             + (f" There are no values in {_some(empty)}." if empty else "")
         )
     if len(places) < len(x):

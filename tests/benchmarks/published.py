@@ -1,4 +1,4 @@
-"""Our figures beside the published ones and our own goals: python -m tests.benchmarks.published [--seeds 5]"""
+"""Our figures beside published ones and our goals: python -m tests.benchmarks.published [--seeds 5]"""
 
 import argparse
 from statistics import median

@@ -75,8 +75,8 @@ def mackey_glass():
     )
     theirs, whole = (seconds(lambda n=n: peer(*learn, 2, n, 1e4), 3) for n in (needed, 500))
     print(
-        f"Mackey-Glass to 0.0015: {1e3 * ours:.3g} ms; {theirs / ours:.0f}x the peer's first {needed} epochs, "
-        f"{whole / ours:.0f}x its whole tuned run"
+        f"Mackey-Glass to 0.0015: {1e3 * ours:.3g} ms; {theirs / ours:.0f}x the peer's first {needed} "
+        f"epochs, {whole / ours:.0f}x its whole tuned run"
     )
 
 
@@ -89,9 +89,8 @@ def auto(rows, inputs):
 def drag():
     x, y = data(1000, 8)
     result = train(x, y, structure="kmeans", rules=16, epochs=2)
-    print(
-        f"refit, 1,000 x 8, 16 rules: {1e3 * seconds(lambda: refit(result.system, x, y, result.state), 20):.1f} ms"
-    )
+    taken = seconds(lambda: refit(result.system, x, y, result.state), 20)
+    print(f"refit, 1,000 x 8, 16 rules: {1e3 * taken:.1f} ms")
 
 
 def waits(job, *arguments, **settings):

@@ -35,6 +35,12 @@ def test_the_curve_falls_and_ends_at_a_readable_system():
         assert len({term.name for term in variable.mfs} - {""}) == len(variable.mfs)
 
 
+def test_many_ripples_are_not_mistaken_for_noise():
+    x = np.random.default_rng(0).random(400)
+    between = np.linspace(0.01, 0.99, 300)
+    assert rmse(train(x, np.sin(40 * x)).predict(between), np.sin(40 * between)) < 0.01
+
+
 def test_pure_noise_gets_a_small_flat_system():
     rng = np.random.default_rng(0)
     result = train(rng.random((300, 4)), rng.normal(size=300))

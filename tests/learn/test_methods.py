@@ -35,6 +35,12 @@ def test_every_grid_shape_trains(shape):
     assert not result.system.infer(np.linspace(-1, 1, 999)).no_rule.any()
 
 
+@pytest.mark.parametrize("method", ["lm", "hybrid", "bfgs"])
+def test_a_start_that_explains_little_still_learns(method):
+    result = train(*problems.sinc(), method=method, mfs=4)
+    assert result.train_rmse[result.best_epoch - 1] < 0.05
+
+
 @pytest.mark.parametrize("method", SEARCHES)
 def test_a_search_improves_on_its_start_unpolished(method):
     result = train(*problems.plant_points(), method=method, mfs=5, shape="gauss2mf", epochs=150, polish=False)

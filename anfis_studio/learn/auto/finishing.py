@@ -23,7 +23,7 @@ _LEAST_ROOM = 4.0  # in units of the noise: a loss that even few rows cannot tel
 
 
 def fewest_terms(here: Posterior, noise: Floats, tick: Callable[[], None]) -> Posterior:
-    """Terms are shared and dropped, up to half at a time, while the loss grows by a small share of the noise."""
+    """Share and drop terms, up to half at a time, while the loss grows by a small share of the noise."""
 
     def loss(fit: Fit) -> float:
         return float(fit.losses.dot(1 / noise))

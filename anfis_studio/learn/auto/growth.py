@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.frame import Frame
-from anfis_studio.learn.methods.lm import descend
-from anfis_studio.learn.model.evidence import Posterior, first_fit
+from anfis_studio.learn.model.evidence import Posterior, starting_fit
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.network import Firing
 from anfis_studio.learn.model.objective import Fit
 from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.structures import broad_widths
+
+Descent = Callable[[Fit], list[Posterior]]
+
+
+def grids(frame: Frame, root: Fit, most: int, descend: Descent) -> Iterator[list[Posterior]]:
+    """The training steps of ever finer Gaussian grids.
+
+    They catch what splitting misses: ripples so many that no single split shows a gain.
+    """
+    rows, count = root.objective.rows, 3
+    while frame.varying and count ** len(frame.varying) <= most:
+        counts = {column: min(count, len(rows.levels[column])) for column in frame.varying}
+        system = frame.grid(counts, ["gaussmf"] * len(frame.inputs))
+        yield descend(starting_fit(objective_for(system, rows, root.objective.poll), None))
+        count += count // 2 if len(counts) == 1 else 1
 
 
 class Growth:
@@ -24,16 +38,16 @@ class Growth:
     The rules mention the ``conditions`` most promising inputs at first, and any other once it is split.
     """
 
-    def __init__(self, frame: Frame, rows: Rows, breadth: float, conditions: int, steps: int) -> None:
-        self._frame, self._rows, self._steps = frame, rows, steps
+    def __init__(self, frame: Frame, rows: Rows, breadth: float, conditions: int) -> None:
+        self._frame, self._rows = frame, rows
         self._breadth, self._conditions = breadth, conditions
         self._columns: list[int] = []
 
-    def paths(self, root: Fit, most: int) -> Iterator[list[Posterior]]:
+    def paths(self, root: Fit, most: int, descend: Descent) -> Iterator[list[Posterior]]:
         """The training steps of each size in turn, from two rules to ``most``."""
         fit = root
         while (rules := fit.prior.rules) < most and self._frame.varying:
-            path = descend(self._split(fit, min(math.ceil(rules / 3), most - rules)), self._steps, 3e-3)
+            path = descend(self._split(fit, min(math.ceil(rules / 3), most - rules)))
             fit = path[-1].fit
             yield path
 
@@ -63,7 +77,7 @@ class Growth:
         # learned, so that the evidence charges every size for all that it has fitted.
         homes = _means(objective.fired(objective.network.terms.params))[0][:, columns]
         objective.anchor = np.stack([np.broadcast_to(np.log(broad[columns]), homes.shape), homes]).T.ravel()
-        return first_fit(objective, fit.state() if before else None)
+        return starting_fit(objective, fit.state() if before else None)
 
 
 def _means(blocks: Iterator[tuple[Floats, Floats, Firing]]) -> tuple[Floats, Floats]:

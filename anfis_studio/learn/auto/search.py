@@ -11,7 +11,7 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.learn.auto import finishing
 from anfis_studio.learn.auto.consensus import with_consensus
-from anfis_studio.learn.auto.growth import Growth
+from anfis_studio.learn.auto.growth import Growth, grids
 from anfis_studio.learn.catalogue import MAX_RULES
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.limits import MAX_UNKNOWNS
@@ -27,7 +27,7 @@ _POLISH_ROWS = 12_000
 _CONSENSUS_ROWS = 2500  # with more rows than this there is little room to swing between them
 _STEPS = 9  # for each size of each line
 _SIZE = 13  # parameters per square root of a row: more would overfit, and take long
-# Lines of growth that differ make different mistakes: (breadth of the terms, inputs mentioned from the start).
+# Lines of growth that differ make different mistakes: (breadth of the terms, inputs mentioned at first).
 _LINES = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_LINE = (1.0, 12)
 _FINALISTS = 3  # of each line
@@ -75,36 +75,44 @@ class _Search:
                 self._run.record(fit, stage, fraction, best=True)
 
     def grow(self) -> None:
-        """Follow each line of growth."""
+        """Follow each line of growth, and then the grids, which are small enough only with few inputs."""
+        root, most = self._root.fit, self._most
         lines = _LINES if self.scarce else (_ONLY_LINE,)
+        patience = 2 if self.scarce or self.rows.classify else 3
         for number, line in enumerate(lines):
-            for fits, rules in self._follow(Growth(self._frame, self.rows, *line, self.steps)):
-                done = (number + (rules / self._most) ** 1.5) / len(lines)
-                self.show(fits, f"Trying {rules} rules", 0.75 * done)
+            paths = Growth(self._frame, self.rows, *line).paths(root, most, self._descend)
+            self._follow(paths, patience, 0.7 * number / len(lines), 0.7 / len(lines))
+        self._follow(grids(self._frame, root, most, self._descend), math.inf, 0.7, 0.05)
 
-    def _follow(self, growth: Growth) -> Iterator[tuple[list[Fit], int]]:
-        """Add rules until a few sizes in a row fail to improve the evidence; yield the steps of a new best."""
+    def _descend(self, fit: Fit) -> list[Posterior]:
+        # Many rows make the objective steep and trustworthy, so steps can be bolder.
+        tolerance, damping = (3e-3, 0.01) if len(self.rows) <= _CONSENSUS_ROWS else (1.5e-3, 1e-3)
+        return descend(fit, self.steps, tolerance, damping)
+
+    def _follow(self, paths: Iterator[list[Posterior]], patience: float, done: float, share: float) -> None:
+        """Take larger systems until ``patience`` of them in a row fail to improve the evidence."""
         met, lowest, misses = [self._root], self._root.score, 0
-        for path in growth.paths(self._root.fit, self._most):
+        for path in paths:
             latest = _Candidate(path[-1].fit, path[-1].score)
             # A size that halves the noise may only lack steps, so it is not held against the line.
             misses = 0 if latest.score < lowest else misses + (latest.noise > met[-1].noise / 2)
             lowest = min(lowest, latest.score)
             self.best = min(self.best, latest, key=lambda candidate: candidate.score)
-            met[-1].fit.objective.forget()
+            latest.fit.objective.forget()
             met.append(latest)
-            yield [point.fit for point in path if self.best is latest], latest.fit.prior.rules
-            if misses == (2 if self.scarce or self.rows.classify else 3):
+            fits, rules = [point.fit for point in path if self.best is latest], latest.fit.prior.rules
+            self.show(fits, f"Trying {rules} rules", done + share * (rules / self._most) ** 1.5)
+            if misses == patience:
                 break
-        self._finalists += met[-_FINALISTS:]
+        self._finalists += met[-_FINALISTS:] if len(met) > 1 else []
 
     def peers(self) -> list[Fit]:
         """The largest systems of each line that fit about as well as the best."""
         return [one.fit for one in self._finalists if one.noise < _NEAR * self.best.noise]
 
-    def roomy(self) -> Fit:
+    def roomy(self, headroom: float) -> Fit:
         """The best system, or a somewhat larger one, which more rows can put to use."""
-        most = _HEADROOM * self.best.fit.prior.rules
+        most = headroom * self.best.fit.prior.rules
         able = [fit for fit in self.peers() if fit.prior.rules <= most]
         return max([self.best.fit, *able], key=lambda fit: (fit.prior.rules, -fit.rmse))
 
@@ -129,7 +137,7 @@ def _taught(search: _Search, rng: np.random.Generator) -> Posterior | None:
         return None
     search.show([], "Averaging the best systems", 0.75)
     rows = with_consensus(search.rows, teachers, rng)
-    student = descend(_moved_to(rows, search.roomy()), search.steps, 2e-3)[-1]
+    student = descend(_moved_to(rows, search.roomy(_HEADROOM)), search.steps, 2e-3)[-1]
     squares = np.square(search.rows.y - student.fit.outputs(search.rows.x)).mean(axis=1)
     return student if np.mean(squares / best.prior.noise) < 1.1 else None
 
@@ -153,8 +161,11 @@ def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | N
         here = path[-1]
     elif here is None:
         search.show([], "Training on more rows", 0.75)
-        more = _moved_to(rows.sample(_POLISH_ROWS, run.rng), search.roomy())
-        here = descend(more, min(search.steps, 6), 2e-3, damping=1e-3)[-1]
+        more = _moved_to(
+            rows.sample(_POLISH_ROWS, run.rng),
+            search.roomy(_HEADROOM * min(len(rows) / len(search.rows), 4) ** 0.25),
+        )
+        here = descend(more, min(search.steps, 10), 1e-3, damping=1e-4)[-1]
     reference = best if taught else here.fit
     here = finishing.fewest_terms(here, reference.prior.noise, lambda: search.show([], "Sharing terms", 0.88))
     caps = [min(max_terms or math.inf, 2 if c in frame.flags else math.inf) for c in range(len(frame.inputs))]

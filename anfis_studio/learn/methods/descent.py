@@ -8,7 +8,7 @@ import numpy as np
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.methods.hybrid import refresh_due
-from anfis_studio.learn.model.evidence import first_fit, settled
+from anfis_studio.learn.model.evidence import starting_fit, settled
 from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.run import Run
@@ -85,7 +85,7 @@ def train(
     """Epoch 1 reports the system as it came. The rates fade to nothing over the run, so that it settles."""
     coding, rows, network = objective.coding, objective.rows, objective.network
     theta, lines, unknowns = coding.start, own_lines(objective), network.lines.unknowns(slice(None))
-    prior = first_fit(objective, run.state).prior
+    prior = starting_fit(objective, run.state).prior
     fit = objective.measure(theta, network.terms.params, lines, prior, solved=False)
     premises, consequents = rule(len(theta)), rule(len(unknowns.gather(lines.ravel())))
     if rows.classify:  # scores span several units, where a scaled target spans one

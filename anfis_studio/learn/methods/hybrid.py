@@ -5,7 +5,7 @@ from collections import deque
 from itertools import count
 
 from anfis_studio.fis.arrays import Floats
-from anfis_studio.learn.model.evidence import first_fit, settled
+from anfis_studio.learn.model.evidence import starting_fit, settled
 from anfis_studio.learn.model.objective import Objective
 from anfis_studio.learn.run import Run
 
@@ -43,7 +43,7 @@ def train(
     objective: Objective, run: Run, step_size: float, step_decrease: float, step_increase: float
 ) -> None:
     """Epoch 1 reports the starting terms, as in MATLAB."""
-    fit, step = first_fit(objective, run.state), StepLength(step_size, step_decrease, step_increase)
+    fit, step = starting_fit(objective, run.state), StepLength(step_size, step_decrease, step_increase)
     for epoch in count(1):
         run.record(fit, "Hybrid")
         if not len(fit.theta):

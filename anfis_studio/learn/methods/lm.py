@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from anfis_studio.learn.model.algebra import solve
-from anfis_studio.learn.model.evidence import Posterior, first_fit
+from anfis_studio.learn.model.evidence import Posterior, starting_fit
 from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.run import Run
 
@@ -59,7 +59,7 @@ def descend(fit: Fit, most: int, tolerance: float, damping: float = 0.01) -> lis
 
 def train(objective: Objective, run: Run) -> None:
     """One epoch a step."""
-    fit = first_fit(objective, run.state)
+    fit = starting_fit(objective, run.state)
     run.record(fit, _STAGE)
     for reached in steps(Posterior(fit), 1e-4, loosen=True):
         run.record(reached.fit, _STAGE)

@@ -17,7 +17,7 @@ _TRACKING_RIDGE = 1e-3  # the λ that suits all the rows at once says little abo
 
 
 class _Recursion:
-    """One output's free coefficients, and a root of their covariance (Potter's form, which stays positive)."""
+    """One output's free coefficients, and a root of their covariance (Potter's stable form)."""
 
     def __init__(self, objective: Objective, output: int, prior: Prior, own: bool) -> None:
         self._unknowns, start = objective.heads[output][1], objective.network.lines.start[output].ravel()

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from anfis_studio.fis.arrays import Floats
-from anfis_studio.learn.model.evidence import Posterior, first_fit
+from anfis_studio.learn.model.evidence import Posterior, starting_fit
 from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.run import Run
 
@@ -13,7 +15,7 @@ _STAGE = "Quasi-Newton"
 
 def train(objective: Objective, run: Run) -> None:
     """One epoch an iteration. The regularisation is refreshed between rounds."""
-    fit = first_fit(objective, run.state)
+    fit = starting_fit(objective, run.state)
     run.record(fit, _STAGE)
     while len(fit.theta):
         here = Posterior(fit)
@@ -42,6 +44,6 @@ def _round(here: Posterior, run: Run) -> Fit:
         reached = latest
         run.record(reached, _STAGE)
 
-    options: Any = {"maxiter": _ROUND}
-    minimize(evaluate, 0 * start.theta, jac=True, method="L-BFGS-B", callback=record, options=options)
+    settings: Any = {"callback": record, "options": {"maxiter": _ROUND}}
+    minimize(evaluate, np.zeros(len(axes)), jac=True, method="L-BFGS-B", **settings)
     return reached

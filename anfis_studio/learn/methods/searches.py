@@ -103,19 +103,16 @@ def differential_evolution(swarm: Swarm) -> None:
         going = swarm.next_generation()
         return not going or swarm.costs is not costs
 
+    def evaluate(columns: Any, /) -> Any:
+        return swarm.evaluate(swarm.clip(columns.T))
+
     settings: Any = {
-        "strategy": "randtobest1bin",
+        "callback": report,
         "vectorized": True,
         "updating": "deferred",
         "polish": False,
+        "tol": 0,
     }
     while going:
-        evolve(
-            lambda columns: swarm.evaluate(swarm.clip(columns.T)),
-            Bounds(swarm.lower, swarm.upper),
-            init=swarm.members,
-            callback=report,
-            rng=swarm.rng,
-            tol=0,
-            **settings,
-        )
+        box = Bounds(swarm.lower, swarm.upper)
+        evolve(evaluate, box, strategy="randtobest1bin", init=swarm.members, rng=swarm.rng, **settings)

@@ -9,7 +9,7 @@ from anfis_studio.fis.system import System
 from anfis_studio.learn.methods import searches
 from anfis_studio.learn.methods.hybrid import refresh_due
 from anfis_studio.learn.methods.polish import polished
-from anfis_studio.learn.model.evidence import first_fit, settled
+from anfis_studio.learn.model.evidence import starting_fit, settled
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.mamdani import MamdaniFit, MamdaniObjective
 from anfis_studio.learn.model.objective import Fit
@@ -61,9 +61,9 @@ def train(
     """One epoch a generation; the polish is the last."""
     first: Fit | MamdaniFit
     if system.kind == "sugeno":
-        first = first_fit(objective_for(system, rows, run.poll), run.state)
+        first = starting_fit(objective_for(system, rows, run.poll), run.state)
     else:
-        first, polish = MamdaniObjective(system, rows, run.poll).first_fit(), False
+        first, polish = MamdaniObjective(system, rows, run.poll).starting_fit(), False
     run.record(first, "Searching")
     if not len(first.theta):
         return

@@ -71,7 +71,7 @@ def factorise(matrix: Floats, poll: Poll = carry_on) -> Cholesky:
 def solve(matrix: Floats, right: Floats, poll: Poll = carry_on) -> Floats:
     """matrix⁻¹ right, for one vector per matrix."""
     if matrix.ndim > 2 or len(matrix) <= _DIRECT:
-        return np.linalg.solve(matrix, right[..., None])[..., 0]
+        return np.asarray(np.linalg.solve(matrix, right[..., None])[..., 0], dtype=float)
     return factorise(matrix, poll).solve(right)
 
 

@@ -13,12 +13,13 @@ from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.model.algebra import Cholesky, factorise
 from anfis_studio.learn.model.network import Firing
 from anfis_studio.learn.model.objective import Fit, Objective, weak_rows
-from anfis_studio.learn.model.prior import LEAST_NOISE, STIFFNESS, Prior, parts, precisions
+from anfis_studio.learn.model.prior import LEAST_NOISE, MOST_RIDGE, STIFFNESS, Prior, parts, precisions
 from anfis_studio.learn.state import FitState
 
 _LEAST_RIDGE = 1e-13  # per row: any less is lost in the round-off of AᵀA
 _LEAST_CLASS_RIDGE = 1e-4  # separable classes would otherwise send the scores to infinity
-_MOST_RIDGE = 1e6
+_HOPEFUL_RIDGE = 0.01
+_HOPELESS = 0.7  # the share of the targets' variance that a fit leaves unexplained
 _SETTLING_ROUNDS = 8
 _ROUGH_LIMIT = 1e6  # rows over noise: beyond it, single precision would swamp the pull on θ
 
@@ -108,9 +109,9 @@ class Posterior:
     def prior_for(self, fit: Fit, determined_terms: float = 0.0, *, loosen: bool = False) -> Prior:
         """The regularisation that the data asks for at ``fit``, which is this posterior's or near it.
 
-        With ``loosen``, the data may also weaken the pull towards the starting terms, which may be a poor guess.
+        With ``loosen``, it may also weaken the pull towards the starting terms, which can be a poor guess.
         """
-        prior = fit.prior
+        prior = replace(fit.prior, ceiling=min(2 * fit.prior.ceiling, MOST_RIDGE))
         if loosen:
             prior = replace(
                 prior, stiffness=min(STIFFNESS, (determined_terms + 1) / (fit.drift + 1 / STIFFNESS))
@@ -119,12 +120,12 @@ class Posterior:
         determined, sizes = self.determined, parts(fit.lines)
         if rows.classify:
             ridge = precisions(determined.sum(axis=0)[None], sizes.sum(axis=0)[None], rules)
-            ridge = np.clip(ridge, _LEAST_CLASS_RIDGE, _MOST_RIDGE).repeat(len(sizes), axis=0)
+            ridge = np.clip(ridge, _LEAST_CLASS_RIDGE, prior.ceiling).repeat(len(sizes), axis=0)
             return replace(prior, ridge=ridge)
         spare = len(rows) - determined.sum(axis=(1, 2)) - determined_terms / len(sizes)
         noise = np.maximum(fit.losses / np.maximum(spare, 0.05 * len(rows)), LEAST_NOISE)
         ridge = noise[:, None, None] * precisions(determined, sizes, rules)
-        return replace(prior, noise=noise, ridge=np.clip(ridge, _LEAST_RIDGE * len(rows), _MOST_RIDGE))
+        return replace(prior, noise=noise, ridge=np.clip(ridge, _LEAST_RIDGE * len(rows), prior.ceiling))
 
 
 def _linearised(
@@ -175,9 +176,22 @@ def remembered_prior(objective: Objective, state: FitState | None) -> Prior | No
 
 
 def first_fit(objective: Objective, state: FitState | None = None) -> Fit:
-    """The system's own terms with the best consequents, under the regularisation in ``state`` or a new one."""
+    """The system's own terms with the best consequents, regularised as in ``state`` or else afresh."""
     network, known = objective.network, remembered_prior(objective, state)
     prior, params = known or Prior.first(network.lines.start.shape), network.terms.params
     lines = objective.solve(params, prior, None)
     fit = objective.measure(objective.coding.start, params, lines, prior, solved=True)
     return fit if known else settled(fit)
+
+
+def starting_fit(objective: Objective, state: FitState | None) -> Fit:
+    """The first fit of a run that will move the terms.
+
+    Badly placed terms explain little, so the evidence would flatten every rule, leaving the terms no
+    gradient to follow. Then λ starts small, and may only rise by degrees.
+    """
+    fit, rows = first_fit(objective, state), objective.rows
+    if fit.squares.sum() <= _HOPELESS * len(rows) * rows.y.var(axis=1).sum():
+        return fit
+    ridge = np.minimum(fit.prior.ridge, _HOPEFUL_RIDGE)
+    return objective.refitted(fit, replace(fit.prior, ridge=ridge, ceiling=_HOPEFUL_RIDGE))

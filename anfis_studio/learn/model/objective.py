@@ -230,7 +230,7 @@ class Objective(ABC):
         *,
         cover: bool = True,
     ) -> tuple[Floats, Floats]:
-        """Half the downhill gradient of some rows' loss and coverage in the parameters; and their residuals."""
+        """Half the way down for some rows' loss and coverage, in the parameters; and their residuals."""
         network = self.network
         outputs = network.outputs(lines, firing, x)
         residuals = (y - self.expected(outputs)) / noise[:, None]

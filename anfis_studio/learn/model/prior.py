@@ -14,6 +14,7 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 
 LEAST_NOISE = 1e-12
+MOST_RIDGE = 1e6
 STIFFNESS = 1 / 0.3**2
 _FIRST_RIDGE = (0.1, 0.001)
 _POOLING = 2.0  # the belief that all inputs are alike, in well-determined coefficients
@@ -27,6 +28,7 @@ class Prior:
     ridge: Floats  # (outputs, 2, coefficients)
     rules: int
     stiffness: float = STIFFNESS  # how strongly θ is drawn towards its anchor
+    ceiling: float = MOST_RIDGE  # on λ; it rises with each update
 
     @classmethod
     def first(cls, shape: tuple[int, ...], noise: float = 1.0) -> Prior:
@@ -70,7 +72,7 @@ def parts(lines: Floats) -> Floats:
 
 
 def precisions(determined: Floats, sizes: Floats, rules: int) -> Floats:
-    """λ over the noise, (outputs, 2, coefficients), given how many values the data determined in each part."""
+    """λ over the noise, (outputs, 2, coefficients), given how many values of each part the data decides."""
     pooled = (determined.sum(axis=-1, keepdims=True) + 1e-9) / (sizes.sum(axis=-1, keepdims=True) + 1e-12)
     result = (determined + _POOLING) / (sizes + _POOLING / pooled)
     if rules == 1:
