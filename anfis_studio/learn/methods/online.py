@@ -8,7 +8,7 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.model.algebra import factorise
-from anfis_studio.learn.model.evidence import first_fit
+from anfis_studio.learn.model.evidence import starting_fit
 from anfis_studio.learn.model.objective import Objective
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.run import Run
@@ -49,7 +49,7 @@ def train(objective: Objective, run: Run, forgetting: float, premise_rate: float
     if objective.rows.classify:
         raise AnfisError("'online' learns numeric targets only. For classes use 'adam', 'lm' or 'auto'.")
     network, coding, rows = objective.network, objective.coding, objective.rows
-    first = first_fit(objective, run.state)
+    first = starting_fit(objective, run.state)
     if run.state is not None and forgetting == 1:
         run.record(first, "Online")
     prior, theta, params = first.prior, coding.start, network.terms.params

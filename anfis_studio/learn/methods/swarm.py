@@ -63,7 +63,7 @@ def train(
     if system.kind == "sugeno":
         first = starting_fit(objective_for(system, rows, run.poll), run.state)
     else:
-        first, polish = MamdaniObjective(system, rows, run.poll).starting_fit(), False
+        first, polish = MamdaniObjective(system, rows, run.poll).first_fit(), False
     run.record(first, "Searching")
     if not len(first.theta):
         return
