@@ -19,14 +19,16 @@ from anfis_studio.learn.methods.lm import descend
 from anfis_studio.learn.model.evidence import Posterior, first_fit
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.objective import Fit
+from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.run import Run
 
 _SEARCH_ROWS = 4000
-_POLISH_ROWS = 12_000
+_POLISH_ROWS = 10_000
 _CONSENSUS_ROWS = 2500  # with more rows than this there is little room to swing between them
 _STEPS = 9  # for each size of each line
 _SIZE = 13  # parameters per square root of a row: more would overfit, and take long
+_LARGEST = 660
 # Lines of growth that differ make different mistakes: (breadth of the terms, inputs mentioned at first).
 _LINES = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_LINE = (1.0, 12)
@@ -125,7 +127,7 @@ def _most_rules(rows: Rows, inputs: int, max_rules: int) -> int:
             "Use fewer inputs."
         )
     # Asking for more rules than the default also allows more parameters.
-    parameters = _SIZE * math.sqrt(len(rows)) * max(max_rules / MAX_RULES.default, 1)
+    parameters = min(_SIZE * math.sqrt(len(rows)), _LARGEST) * max(max_rules / MAX_RULES.default, 1)
     affordable = int(parameters / (coefficients + 2 * min(inputs, _ONLY_LINE[1])))
     return max(min(max_rules, max(affordable, min(4, 1000 // coefficients)), len(rows) // 4), 1)
 
@@ -149,30 +151,39 @@ def _moved_to(rows: Rows, fit: Fit) -> Fit:
     return first_fit(objective, fit.state())
 
 
+def _refined(search: _Search, rows: Rows, rng: np.random.Generator) -> Posterior:
+    """The best system trained further; on more rows, if the search saw only a sample."""
+    if search.rows is rows:
+        path = descend(search.best.fit, (4 if search.scarce else 1) * search.steps, 1e-3, damping=1e-3)
+        search.show([point.fit for point in path], "Refining", 0.8)
+        return path[-1]
+    search.show([], "Training on more rows", 0.75)
+    roomy = search.roomy(_HEADROOM * min(len(rows) / len(search.rows), 4) ** 0.25)
+    return descend(_moved_to(rows.sample(_POLISH_ROWS, rng), roomy), min(search.steps, 6), 2e-3, 1e-4)[-1]
+
+
+def _on_all(rows: Rows, fit: Fit, prior: Prior, *, solve: bool) -> Fit:
+    """The fit on exactly the training rows, with its consequents solved for them or left as they are."""
+    if fit.objective.rows is rows:
+        return fit
+    objective = objective_for(fit.system(), rows, fit.objective.poll)
+    prior, params = replace(prior, rules=fit.prior.rules), objective.network.terms.params
+    lines = objective.solve(params, prior, fit.lines) if solve else fit.lines
+    return objective.measure(objective.coding.start, params, lines, prior, solved=solve)
+
+
 def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | None) -> None:
     """Choose a structure on a sample of the rows, and finish it on all of them."""
     search = _Search(frame, rows.sample(_SEARCH_ROWS, run.rng), run, max_rules)
+    if search.rows is not rows:  # taken back below, unless the run is stopped first
+        run.notes.append(f"The errors are those of a sample of {len(search.rows):,} training rows.")
     search.grow()
-    best = search.best.fit
-    here = taught = _taught(search, run.rng) if search.scarce else None
-    if here is None and search.rows is rows:
-        path = descend(best, (4 if search.scarce else 1) * search.steps, 1e-3, damping=1e-3)
-        search.show([point.fit for point in path], "Refining", 0.8)
-        here = path[-1]
-    elif here is None:
-        search.show([], "Training on more rows", 0.75)
-        more = _moved_to(
-            rows.sample(_POLISH_ROWS, run.rng),
-            search.roomy(_HEADROOM * min(len(rows) / len(search.rows), 4) ** 0.25),
-        )
-        here = descend(more, min(search.steps, 10), 1e-3, damping=1e-4)[-1]
-    reference = best if taught else here.fit
-    here = finishing.fewest_terms(here, reference.prior.noise, lambda: search.show([], "Sharing terms", 0.88))
+    taught = _taught(search, run.rng) if search.scarce else None
+    here = taught or _refined(search, rows, run.rng)
+    prior = (search.best if taught else here).fit.prior  # the consensus's rows have less noise than real ones
+    here = finishing.fewest_terms(here, prior.noise, lambda: search.show([], "Sharing terms", 0.88))
     caps = [min(max_terms or math.inf, 2 if c in frame.flags else math.inf) for c in range(len(frame.inputs))]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), frame.flags).fit
-    if fit.objective.rows is not rows:
-        objective = objective_for(fit.system(), rows, run.poll)
-        prior, params = replace(reference.prior, rules=fit.prior.rules), objective.network.terms.params
-        lines = fit.lines if taught else objective.solve(params, prior, fit.lines)
-        fit = objective.measure(objective.coding.start, params, lines, prior, solved=not taught)
-    run.record(finishing.covering(fit), "Done", 1.0, best=True)
+    fit = finishing.covering(_on_all(rows, fit, prior, solve=not taught))
+    run.notes.clear()
+    run.record(fit, "Done", 1.0, best=True)

@@ -15,12 +15,12 @@ from anfis_studio.learn.model.objective import Fit
 from anfis_studio.learn.run import Run
 
 _WORK = 3e8  # rows times parameters squared, summed over the descents
-_MOST_DESCENTS = 600
+_MOST_DESCENTS = 1200
 _MEMBERS = 10
 _STEPS = 40
-_HOPELESS = {8: 5.0, 16: 2.5}  # a descent is dropped if, at this step, its error is this many times the best
-_KEPT = 6
-_HOP = 0.55
+_HOPELESS = {4: 10.0, 8: 4.0, 14: 2.0}  # by step: times the best error at which a descent is dropped
+_KEPT = 3
+_HOP = 0.75
 
 
 def _floor(fit: Fit, best: Fit) -> tuple[float, Fit]:
@@ -48,8 +48,10 @@ def _hop(fits: list[Fit], rng: np.random.Generator) -> Fit:
 def polished(leader: Fit, members: Floats, run: Run) -> Fit:
     """The best fit found, given the members from best to worst. Larger problems get fewer descents."""
     work = len(leader.objective.rows) * (leader.lines.size + len(leader.theta)) ** 2
+    # A few terms have few valleys between them.
+    most = min(_MOST_DESCENTS, 3 * len(leader.theta) ** 2)
     floors = [(Posterior(leader).score, leader)]
-    for descent in range(max(round(_WORK / (work + _WORK / _MOST_DESCENTS)), 2)):
+    for descent in range(max(round(_WORK / (work + _WORK / most)), 2)):
         fits = [fit for _, fit in floors]
         start = (
             leader.moved(members[descent]) if descent < min(len(members), _MEMBERS) else _hop(fits, run.rng)

@@ -25,7 +25,7 @@ class Cholesky:
         size = len(matrix)
         step = 32 if size < 600 else 96
         self._poll, self._spans = poll, [slice(at, min(at + step, size)) for at in range(0, size, step)]
-        self._lower = lower = np.zeros_like(matrix)
+        self._lower = lower = np.zeros(matrix.shape)
         self._inverses: list[Floats] = []
         self.log_determinant = 0.0
         for span in self._spans:
@@ -49,7 +49,7 @@ class Cholesky:
 
     def root(self) -> Floats:
         """L⁻¹, so that matrix⁻¹ = rootᵀ root."""
-        root = np.zeros_like(self._lower)
+        root = np.zeros(self._lower.shape)
         for span, inverse in zip(self._spans, self._inverses, strict=True):
             self._poll()
             at = span.start

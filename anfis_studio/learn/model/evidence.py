@@ -17,11 +17,12 @@ from anfis_studio.learn.model.prior import LEAST_NOISE, MOST_RIDGE, STIFFNESS, P
 from anfis_studio.learn.state import FitState
 
 _LEAST_RIDGE = 1e-13  # per row: any less is lost in the round-off of AᵀA
+_LEAST_PRECISION = 1e-3  # any less invites near-equal rules with huge coefficients that cancel
 _LEAST_CLASS_RIDGE = 1e-4  # separable classes would otherwise send the scores to infinity
 _HOPEFUL_RIDGE = 0.01
 _HOPELESS = 0.7  # the share of the targets' variance that a fit leaves unexplained
 _SETTLING_ROUNDS = 8
-_ROUGH_LIMIT = 1e6  # rows over noise: beyond it, single precision would swamp the pull on θ
+_ROUGH_LIMIT = 3e7  # on the size of JᵀJ: beyond it, round-off in single precision would swamp the pull on θ
 
 
 class Posterior:
@@ -62,8 +63,9 @@ class Posterior:
         """Half the Gauss-Newton Hessian in θ, with the consequents following; and half the way down."""
         fit, objective = self.fit, self._objective
         count, coding = len(fit.params), objective.coding
-        # Single precision doubles the speed, and is ample unless the fit is nearly exact.
-        rough = objective.network.all_gaussian and len(objective.rows) < _ROUGH_LIMIT * fit.prior.noise.min()
+        # Single precision doubles the speed, and is ample unless the fit is nearly exact or very steep.
+        steepness = len(objective.rows) * (1 + np.square(fit.lines).max()) / fit.prior.noise.min()
+        rough = objective.network.all_gaussian and steepness < _ROUGH_LIMIT
         kind: Any = np.float32 if rough else np.float64
         hessian, downhill = np.zeros((count, count), kind), np.zeros(count)
         cross = np.zeros((len(fit.lines), fit.lines[0].size, count), kind)
@@ -124,7 +126,7 @@ class Posterior:
             return replace(prior, ridge=ridge)
         spare = len(rows) - determined.sum(axis=(1, 2)) - determined_terms / len(sizes)
         noise = np.maximum(fit.losses / np.maximum(spare, 0.05 * len(rows)), LEAST_NOISE)
-        ridge = noise[:, None, None] * precisions(determined, sizes, rules)
+        ridge = noise[:, None, None] * np.maximum(precisions(determined, sizes, rules), _LEAST_PRECISION)
         return replace(prior, noise=noise, ridge=np.clip(ridge, _LEAST_RIDGE * len(rows), prior.ceiling))
 
 
@@ -157,7 +159,7 @@ def _linearised(
         yield 0, None, network.jacobian(params, inputs[:, weak], lowered(by_rule)), lowered(gaps)
 
 
-def settled(fit: Fit, rounds: int = _SETTLING_ROUNDS) -> Fit:
+def settled(fit: Fit, rounds: int) -> Fit:
     """The same terms, once the regularisation has stopped changing."""
     for _ in range(rounds):
         before, fit = fit.prior, fit.objective.refitted(fit, Posterior(fit).prior_for(fit))
@@ -181,7 +183,7 @@ def first_fit(objective: Objective, state: FitState | None = None) -> Fit:
     prior, params = known or Prior.first(network.lines.start.shape), network.terms.params
     lines = objective.solve(params, prior, None)
     fit = objective.measure(objective.coding.start, params, lines, prior, solved=True)
-    return fit if known else settled(fit)
+    return fit if known else settled(fit, _SETTLING_ROUNDS if lines[0].size < 1500 else 2)
 
 
 def starting_fit(objective: Objective, state: FitState | None) -> Fit:

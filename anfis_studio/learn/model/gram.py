@@ -43,17 +43,17 @@ class GridGram(Gram):
         rules, size = len(incidence), network.lines.size
         # The factors index a stack of the terms' normalised memberships and [x, 1].
         factors = [*members, incidence.shape[1] + np.arange(size)]
-        picks = [np.repeat(incidence[:, terms].argmax(axis=1), size) for terms in members]
-        picks.append(np.tile(np.arange(size), rules))
-        self._entries = np.zeros((rules * size, rules * size), dtype=np.int32)
-        pairs = []
-        for factor, pick in zip(factors, picks, strict=True):
+        pairs, entries = [], np.zeros((rules, rules), dtype=np.int32)
+        for factor in factors:
             first, second = np.triu_indices(len(factor))
             number = np.zeros((len(factor), len(factor)), dtype=np.int32)
             number[first, second] = number[second, first] = np.arange(len(first))
-            self._entries *= len(first)
-            self._entries += number[pick][:, pick]
             pairs.append(factor[np.array([first, second])])
+            entries *= len(first)
+            if factor is not factors[-1]:
+                chosen = incidence[:, factor].argmax(axis=1)
+                entries += number[chosen][:, chosen]
+        self._entries = (entries[:, None, :, None] + number[:, None, :]).reshape(rules * size, rules * size)
         self._first, self._second = np.hstack(pairs)
         sizes = [pair.shape[1] for pair in pairs]
         spans = [slice(end - count, end) for count, end in zip(sizes, np.cumsum(sizes), strict=True)]

@@ -36,18 +36,21 @@ class LeastSquares(Objective):
     def _normal_equations(self, params: Floats) -> tuple[Floats, Floats]:
         """AᵀA and, per output, Aᵀy."""
         if self._sums is None or self._sums[0] is not params:
+            self._sums = None  # frees the last matrix before the next is formed
             gram = self._gram if params.ndim == 1 else Gram(self.network)
             sums: list[Floats] = []
             for x, y, firing in self.fired(params):
                 moments = firing.shares[..., None, :, :] @ (y[:, None] * self.network.basis(x)).mT
                 block = [gram.part(firing.shares, x), moments]
                 sums = [np.add(a, b, out=a) for a, b in zip(sums, block, strict=True)] if sums else block
+            self.poll()
             self._sums = params, gram.matrix(sums[0]), sums[1].reshape(*sums[1].shape[:-2], -1)
         return self._sums[1:]
 
     def hessians(self, params: Floats, lines: Floats, prior: Prior) -> Iterator[Floats]:
         for output in range(len(self.heads)):
             matrix = self._normal_equations(params)[0].copy()
+            self.poll()
             prior.add_to(matrix, output)
             yield matrix
 

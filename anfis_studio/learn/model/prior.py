@@ -7,7 +7,6 @@ the departure far more, so a rule with little data falls back on the linear mode
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -38,17 +37,13 @@ class Prior:
             np.full(outputs, noise), np.ones((outputs, 2, size)) * np.array(_FIRST_RIDGE)[:, None], rules
         )
 
-    @cached_property
-    def _blocks(self) -> Floats:
-        """(outputs, coefficients, rules, rules): the penalty's matrix, which never mixes coefficients."""
-        departure, common = (self.ridge[:, part, :, None, None] for part in (0, 1))
-        return departure * np.eye(self.rules) + (common - departure) / self.rules
-
     def add_to(self, gram: Floats, output: int) -> None:
-        """Add one output's penalty to AᵀA, in place."""
+        """Add one output's penalty to a contiguous AᵀA, in place. It never mixes one coefficient with another."""
         size = self.ridge.shape[-1]
-        split = gram.reshape(*gram.shape[:-2], self.rules, size, self.rules, size, copy=False)
-        np.einsum("...rjsj->...jrs", split)[...] += self._blocks[output]
+        split = gram.reshape(*gram.shape[:-2], self.rules, size, self.rules, size)
+        departure, common = self.ridge[output]
+        np.einsum("...rjsj->...jrs", split)[...] += ((common - departure) / self.rules)[:, None, None]
+        np.einsum("...rjrj->...rj", split)[...] += departure
 
     def pull(self, lines: Floats) -> Floats:
         """Half the penalty's gradient, in the shape of the lines."""
