@@ -17,7 +17,7 @@ from anfis_studio.files import PathLike, replacing
 WRITABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 
-_BATCH_CELLS = 100_000
+_BATCH_CELLS = 20_000
 # What a spreadsheet would run. A lone sign or a signed number is harmless.
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[-+](?![\d.,]*(?:[eE][-+]?\d+)?%?\Z))")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?")
