@@ -46,7 +46,10 @@ def refit(system: System, x: ArrayLike, y: ArrayLike, state: FitState | None = N
     objective = objective_for(system, Rows.of(samples, state.scaling))
     network, prior = objective.network, remembered_prior(objective, state)
     params, lines = network.terms.params, network.lines.start
-    if not state.solved and math.isclose(objective.rmse(params, lines), state.rmse, rel_tol=1e-8):
+    slack = 1e-10 * max(state.scaling.output_scales)
+    if not state.solved and math.isclose(
+        objective.rmse(params, lines), state.rmse, rel_tol=1e-5, abs_tol=slack
+    ):
         return system
     if prior is None:
         return first_fit(objective).system()

@@ -24,7 +24,7 @@ def grids(frame: Frame, root: Fit, most: int, descend: Descent) -> Iterator[list
 
     They catch what splitting misses: ripples so many that no single split shows a gain.
     """
-    rows, count = root.objective.rows, 3
+    rows, count = root.objective.rows, 2
     while frame.varying and count ** len(frame.varying) <= most:
         counts = {column: min(count, len(rows.levels[column])) for column in frame.varying}
         system = frame.grid(counts, ["gaussmf"] * len(frame.inputs))

@@ -20,7 +20,7 @@ def train(objective: Objective, run: Run) -> None:
     while len(fit.theta):
         here = Posterior(fit)
         reached = _round(here, run)
-        if fit.cost - reached.cost < 1e-4 * fit.cost:
+        if not reached.cost < (1 - 1e-4) * fit.cost:
             return
         terms = here.determined_terms
         fit = objective.refitted(reached, Posterior(reached).prior_for(reached, terms, loosen=True))

@@ -93,7 +93,7 @@ class Rows:
     def floors(self) -> Floats:
         """The least width of a term, per input: a narrower one could swing between the levels of the data."""
         gaps = [np.median(np.diff(levels)) if len(levels) > 1 else np.inf for levels in self.levels]
-        return np.clip(gaps, 2 * _NARROWEST, 2 * _WIDEST_FLOOR)
+        return np.clip(1.25 * np.array(gaps), 2 * _NARROWEST, 2 * _WIDEST_FLOOR)
 
     def rmse(self, squares: Floats) -> float:
         """The error in real units over all outputs, given each one's scaled sum of squares."""
