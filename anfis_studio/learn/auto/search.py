@@ -32,6 +32,7 @@ _LARGEST = 660
 # Lines of growth that differ make different mistakes: (breadth of the terms, inputs mentioned at first).
 _LINES = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_LINE = (1.0, 12)
+_OVERLAP = 1.25  # rules with terms of their own swing more between levels than a grid does
 _FINALISTS = 3  # of each line
 _NEAR = 1.5  # a noise variance within this factor of the best counts as nearly as good
 _HEADROOM = 1.5  # how many times more rules than the evidence chose, when there are more rows to come
@@ -174,6 +175,7 @@ def _on_all(rows: Rows, fit: Fit, prior: Prior, *, solve: bool) -> Fit:
 
 def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | None) -> None:
     """Choose a structure on a sample of the rows, and finish it on all of them."""
+    rows = replace(rows, overlap=_OVERLAP)
     search = _Search(frame, rows.sample(_SEARCH_ROWS, run.rng), run, max_rules)
     if search.rows is not rows:  # taken back below, unless the run is stopped first
         run.notes.append(f"The errors are those of a sample of {len(search.rows):,} training rows.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.methods.hybrid import refresh_due
-from anfis_studio.learn.model.evidence import starting_fit, settled
+from anfis_studio.learn.model.evidence import settled, starting_fit
 from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.model.prior import Prior
 from anfis_studio.learn.run import Run

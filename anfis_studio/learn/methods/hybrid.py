@@ -5,7 +5,7 @@ from collections import deque
 from itertools import count
 
 from anfis_studio.fis.arrays import Floats
-from anfis_studio.learn.model.evidence import starting_fit, settled
+from anfis_studio.learn.model.evidence import settled, starting_fit
 from anfis_studio.learn.model.objective import Objective
 from anfis_studio.learn.run import Run
 

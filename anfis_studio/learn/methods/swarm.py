@@ -9,7 +9,7 @@ from anfis_studio.fis.system import System
 from anfis_studio.learn.methods import searches
 from anfis_studio.learn.methods.hybrid import refresh_due
 from anfis_studio.learn.methods.polish import polished
-from anfis_studio.learn.model.evidence import starting_fit, settled
+from anfis_studio.learn.model.evidence import settled, starting_fit
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.mamdani import MamdaniFit, MamdaniObjective
 from anfis_studio.learn.model.objective import Fit

@@ -38,7 +38,7 @@ class Prior:
         )
 
     def add_to(self, gram: Floats, output: int) -> None:
-        """Add one output's penalty to a contiguous AᵀA, in place. It never mixes one coefficient with another."""
+        """Add one output's penalty to a contiguous AᵀA, in place."""
         size = self.ridge.shape[-1]
         split = gram.reshape(*gram.shape[:-2], self.rules, size, self.rules, size)
         departure, common = self.ridge[output]

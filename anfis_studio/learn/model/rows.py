@@ -55,6 +55,7 @@ class Rows:
     y: Floats  # (outputs, rows)
     scaling: Scaling
     classify: bool
+    overlap: float = 1.0  # the narrowest term, in gaps between an input's levels
 
     @classmethod
     def of(cls, samples: Samples, scaling: Scaling) -> Rows:
@@ -93,7 +94,7 @@ class Rows:
     def floors(self) -> Floats:
         """The least width of a term, per input: a narrower one could swing between the levels of the data."""
         gaps = [np.median(np.diff(levels)) if len(levels) > 1 else np.inf for levels in self.levels]
-        return np.clip(1.25 * np.array(gaps), 2 * _NARROWEST, 2 * _WIDEST_FLOOR)
+        return np.clip(self.overlap * np.array(gaps), 2 * _NARROWEST, 2 * _WIDEST_FLOOR)
 
     def rmse(self, squares: Floats) -> float:
         """The error in real units over all outputs, given each one's scaled sum of squares."""
