@@ -70,7 +70,7 @@ def test_stopping_keeps_the_best_so_far(method):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_run_with_nothing_to_learn_ends(method):
     result = train(X[:5], np.full(5, 2.0), method=method, epochs=4)
-    assert result.predict(X) == pytest.approx(2, rel=0.01)
+    assert result.predict(X[:5]) == pytest.approx(2, rel=1e-4)
 
 
 def test_auto_can_be_stopped_at_any_moment():

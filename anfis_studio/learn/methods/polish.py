@@ -23,10 +23,10 @@ _KEPT = 3
 _HOP = 0.75
 
 
-def _floor(fit: Fit, best: Fit) -> tuple[float, Fit]:
+def _floor(fit: Fit, best: Fit, tolerance: float = 2e-3) -> tuple[float, Fit]:
     """The evidence score and the fit at the bottom of this valley."""
     here = Posterior(fit)
-    for taken, reached in enumerate(islice(steps(here, 2e-3, loosen=True), _STEPS), 1):
+    for taken, reached in enumerate(islice(steps(here, tolerance, loosen=True), _STEPS), 1):
         here = reached
         if taken in _HOPELESS and here.fit.rmse > _HOPELESS[taken] * best.rmse:
             break
@@ -59,4 +59,5 @@ def polished(leader: Fit, members: Floats, run: Run) -> Fit:
         score, fit = _floor(start, fits[0])
         if all(abs(score - known) > 0.3 for known, _ in floors):  # else it is a valley already found
             floors = sorted([*floors, (score, fit)], key=lambda floor: floor[0])[:_KEPT]
-    return floors[0][1]
+    best = floors[0][1]
+    return min(floors[0], _floor(best, best, 1e-5), key=lambda floor: floor[0])[1]
