@@ -16,7 +16,7 @@ from anfis_studio.project.assessment import Assessment, assess
 from anfis_studio.project.crossvalidation import cross_validate
 from anfis_studio.project.design import Design
 from anfis_studio.project.opening import is_project, load_design, save_keeping
-from anfis_studio.project.runs import run, run_notices, starting_point
+from anfis_studio.project.runs import run, starting_point
 from anfis_studio.project.settings import AUTO, Settings
 from anfis_studio.project.storage import load_project
 
@@ -96,7 +96,7 @@ def train_and_report(
             data, settings, start, progress=lambda p: advance(p.fraction, f"RMSE {p.train_rmse:.4g}")
         )
     assessment = assess(design.system, design.dataset())
-    notices = run_notices(design) + assessment.verdicts()
+    notices = design.notes + assessment.verdicts()
     tell(*notices)
     if output:
         tell(*save_keeping(design, output), f"Wrote {output}")

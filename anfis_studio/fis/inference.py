@@ -120,14 +120,20 @@ class Engine:
         return shares
 
     @np.errstate(all="ignore")
-    def coverage(self, rows: Floats) -> tuple[Floats, Floats]:
-        """Each rule's mean share of the rows, and each row's strongest firing strength."""
-        shares, strongest = np.zeros(len(self.consequents[0].voters)), np.empty(len(rows))
+    def strongest(self, rows: Floats) -> Floats:
+        """Each row's strongest firing strength."""
+        strongest = np.empty(len(rows))
         for block, columns in self._blocks(rows):
-            strengths = self.premises.strengths(columns)
-            shares += np.nansum(self._normalised(strengths, columns), axis=1)
-            strongest[block] = strengths.max(axis=0)
-        return shares / max(len(rows), 1), strongest
+            strongest[block] = self.premises.strengths(columns).max(axis=0)
+        return strongest
+
+    @np.errstate(all="ignore")
+    def shares(self, rows: Floats, groups: Floats) -> Floats:
+        """(rules, groups): each rule's share of the rows, by the 0/1 columns of ``groups``."""
+        shares = np.zeros((len(self.consequents[0].voters), groups.shape[1]))
+        for block, columns in self._blocks(rows):
+            shares += self._normalised(self.premises.strengths(columns), columns) @ groups[block]
+        return shares / max(len(rows), 1)
 
     @np.errstate(all="ignore")
     def layers(self, rows: Floats) -> Layers:

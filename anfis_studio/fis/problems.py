@@ -11,7 +11,7 @@ from anfis_studio.fis.sampling import lattice
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.slots import Slot, slots
 from anfis_studio.fis.system import Rule, System, Variable
-from anfis_studio.fis.wording import number, term_text
+from anfis_studio.fis.wording import ANY_VALUE, number, term_text
 
 _UNCOVERED = 1e-6  # other tools treat a membership below this as none
 _PROBES = 4000
@@ -165,5 +165,5 @@ def _unused_terms(system: System) -> Iterator[Problem]:
     for slot in slots(system):
         variable, used = slot.variable(system), {abs(slot.used_by(rule)) for rule in system.rules}
         for index, term in enumerate(variable.mfs):
-            if index + 1 not in used:
+            if index + 1 not in used and term.name != ANY_VALUE:
                 yield Problem(f"No rule uses the term {term.name} of {variable.name}.", slot=slot, term=index)

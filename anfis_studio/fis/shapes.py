@@ -246,6 +246,11 @@ class Sigmoids(Shape):
     def log_value(self, x: Floats, *params: Any) -> Floats:
         return -np.asarray(sum(_softplus(-a * (x - c)) for a, c in self._pairs(params)))
 
+    def log_complement(self, x: Floats, *params: Any) -> Floats:
+        if self.one_sided:  # a sigmoid's complement is its mirror image, whose tail does not underflow
+            return self.log_value(x, -params[0], params[1])
+        return super().log_complement(x, *params)
+
     def log_gradient(self, x: Floats, *params: Any) -> tuple[Floats, ...]:
         gradient: list[Floats] = []
         for slope, centre in self._pairs(params):

@@ -6,13 +6,14 @@ import numpy as np
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import checked_name, unused_name
+from anfis_studio.fis.naming import centre, level_names, still_true
 from anfis_studio.fis.rule_edits import meaningful
 from anfis_studio.fis.shapes import SHAPES, shape_named
 from anfis_studio.fis.slots import Slot
 from anfis_studio.fis.system import CONSEQUENT_SHAPES, MembershipFunction, System, Variable
-from anfis_studio.fis.wording import level_names
 
 MAX_SPREAD = 99
+_SIGNED_NAMES = {5: ("NB", "NS", "ZE", "PS", "PB"), 7: ("NB", "NM", "NS", "ZE", "PS", "PM", "PB")}
 _FINEST_SHARE = 1 / 500  # of the range: how narrow a drag can make a term
 
 
@@ -51,6 +52,8 @@ def set_term(system: System, slot: Slot, index: int, term: MembershipFunction) -
         term = replace(
             term, name=checked_name(term.name, [t.name for t in terms[:index] + terms[index + 1 :]])
         )
+    elif term.shape in SHAPES and centre(term) != centre(terms[index]):
+        term = replace(term, name=still_true(term.name, variable, term))
     terms[index] = term
     return slot.with_variable(system, replace(variable, mfs=tuple(terms)))
 
@@ -139,8 +142,9 @@ def evenly_spread(variable: Variable, count: int, shape: str) -> Variable:
     centres = np.linspace(low, high, count).tolist() if count > 1 else [variable.middle]
     half_width = (high - low) / (2 * max(count - 1, 1))
     terms = []
-    for name, centre in zip(level_names(centres), centres, strict=True):
-        params = (centre,) if shape == "constant" else SHAPES[shape].spanning(centre, half_width, count)
+    names = (_SIGNED_NAMES.get(count) if low == -high else None) or level_names(variable, centres)
+    for name, place in zip(names, centres, strict=True):
+        params = (place,) if shape == "constant" else SHAPES[shape].spanning(place, half_width, count)
         terms.append(MembershipFunction(name, shape, _tidy(params, variable)))
     return replace(variable, mfs=tuple(terms))
 
@@ -161,7 +165,7 @@ def spread_terms(system: System, slot: Slot, count: int, shape: str) -> System:
         )
         return slot.with_variable(system, replace(old, mfs=terms))
     new_centres = np.array([half_height_span(new, term)[0] for term in new.mfs])
-    nearest = [0, *(1 + np.abs(new_centres - centre).argmin() for centre in old_centres)]
+    nearest = [0, *(1 + np.abs(new_centres - place).argmin() for place in old_centres)]
     moved = [
         slot.with_index(r, np.sign(slot.used_by(r)) * nearest[abs(slot.used_by(r))]) for r in system.rules
     ]

@@ -8,22 +8,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.names import distinct
 
 if TYPE_CHECKING:
     from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 
 _RULES_IN_REPR = 12
-_LEVELS = {
-    1: ("medium",),
-    2: ("low", "high"),
-    3: ("low", "medium", "high"),
-    4: ("very low", "low", "high", "very high"),
-    5: ("very low", "low", "medium", "high", "very high"),
-    6: ("very low", "low", "fairly low", "fairly high", "high", "very high"),
-    7: ("very low", "low", "fairly low", "medium", "fairly high", "high", "very high"),
-}
-_SIGNED_LEVELS = {5: ("NB", "NS", "ZE", "PS", "PB"), 7: ("NB", "NM", "NS", "ZE", "PS", "PM", "PB")}
+ANY_VALUE = "any value"  # the one term of an input that does not decide between rules
 
 
 def number(value: float, digits: int | None = 4) -> str:
@@ -44,13 +34,6 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows of text in columns."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def level_names(centres: Sequence[float]) -> Sequence[str]:
-    """Names for evenly spread terms: NB ... PB around zero, else low ... high, else by value."""
-    if len(centres) in _SIGNED_LEVELS and centres[0] == -centres[-1]:
-        return _SIGNED_LEVELS[len(centres)]
-    return _LEVELS.get(len(centres)) or distinct(f"about {number(centre, 3)}" for centre in centres)
 
 
 def equation(term: MembershipFunction, names: Sequence[str], digits: int | None = 4, times: str = "·") -> str:
@@ -75,7 +58,7 @@ def conditions(system: System, rule: Rule) -> str:
     parts = [
         f"{variable.name} is {term_text(variable, index)}"
         for variable, index in zip(system.inputs, rule.antecedent, strict=True)
-        if index
+        if index and (index < 0 or len(system.rules) > 1 or variable.mfs[index - 1].name != ANY_VALUE)
     ]
     return f" {rule.connective} ".join(parts) or ("always" if rule.connective == "and" else "never")
 
@@ -95,11 +78,8 @@ def conclusions(system: System, rule: Rule, digits: int | None = 4, joint: str =
 
 def sentence(system: System, rule: Rule, digits: int | None = 4) -> str:
     """A whole rule."""
-    opening = (
-        f"If {conditions(system, rule)} then"
-        if any(rule.antecedent)
-        else f"{conditions(system, rule).title()}:"
-    )
+    premise = conditions(system, rule)
+    opening = f"{premise.title()}:" if premise in ("always", "never") else f"If {premise} then"
     weight = "" if rule.weight == 1 else f" (weight {number(rule.weight, digits)})"
     return f"{opening} {conclusions(system, rule, digits)}{weight}"
 

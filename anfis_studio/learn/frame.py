@@ -9,10 +9,10 @@ from itertools import product
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats
+from anfis_studio.fis.naming import any_value, named
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 from anfis_studio.learn.model.rows import is_constant, ranges
-from anfis_studio.learn.naming import any_value, named
 from anfis_studio.learn.samples import Samples
 from anfis_studio.learn.state import Scaling
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
@@ -34,7 +35,7 @@ class Samples:
     set_aside: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     notes: tuple[str, ...] = ()
 
-    def screened(self, keep: bool = False) -> Samples:
+    def screened(self, keep: bool = False, row_numbers: ArrayLike | None = None) -> Samples:
         """Without the rows that hold a mistyped value, unless ``keep``; a note names them either way."""
         columns = [*zip(self.input_names, self.x.T, strict=True)]
         if self.classes is None:
@@ -43,9 +44,8 @@ class Samples:
         if not found:
             return self
         rows = sorted(found)
-        listed = _some(
-            f"row {self.places[row] + 1:,} ({found[row][0]} = {found[row][1]:g})" for row in rows[:6]
-        )
+        numbers = self.places + 1 if row_numbers is None else np.asarray(row_numbers)[self.places]
+        listed = _some(f"row {numbers[row]} ({found[row][0]} = {found[row][1]:g})" for row in rows[:6])
         fate = "Kept" if keep else "Set aside"
         note = f"{fate} {_count(len(rows))} with a value far from all the others, perhaps mistyped: {listed}."
         if keep:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from anfis_studio.errors import AnfisError, CancelledError
+from anfis_studio.fis.naming import has_our_names, named
 from anfis_studio.fis.system import System
 from anfis_studio.learn import pruning
 from anfis_studio.learn.catalogue import ALLOWANCE, MAX_TERMS
@@ -20,7 +21,6 @@ from anfis_studio.learn.model.evidence import Posterior, first_fit
 from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.objective import Fit
 from anfis_studio.learn.model.rows import Rows, scaling_of
-from anfis_studio.learn.naming import has_our_names, named
 from anfis_studio.learn.run import poll_of
 from anfis_studio.learn.samples import gather
 from anfis_studio.learn.state import FitState

@@ -50,6 +50,7 @@ def train(
     input_names: Sequence[str] | None = None,
     output_names: Sequence[str] | None = None,
     keep_outliers: bool = False,
+    row_numbers: ArrayLike | None = None,
     state: FitState | None = None,
     progress: Callable[[Progress], object] | None = None,
     should_stop: Callable[[], bool] | None = None,
@@ -61,7 +62,8 @@ def train(
     and locks are kept, or from a new ``structure``. ``options`` are the method's and the structure's, as
     listed in ``catalogue``. Text labels, or ``task="classification"``, give one output per class.
 
-    Rows with missing values are left out, and so are those with an absurd value unless ``keep_outliers``.
+    Rows with missing values are left out, and so are those with an absurd value unless ``keep_outliers``;
+    the notes name those by ``row_numbers``, if the rows of ``x`` came from a larger table.
     ``check`` is reported on, but never steers the run. To continue a run, pass its system and its ``state``.
     ``should_stop`` and Ctrl+C end the run with the best system so far.
 
@@ -76,7 +78,7 @@ def train(
         task = state.task
     samples = gather(x, y, system=start, task=task, input_names=input_names, output_names=output_names)
     poll()
-    samples = samples.screened(keep=keep_outliers or method == "matlab")
+    samples = samples.screened(keep=keep_outliers or method == "matlab", row_numbers=row_numbers)
     checking = None if check is None else samples.companion(check)
     if start is None and structure is None and method != "auto":
         structure = _structure_for(method, samples, options)

@@ -40,6 +40,7 @@ class Assessment:
     dataset: Dataset
     fits: dict[str, Fit]
     shares: Floats  # of the training data, per rule
+    leanings: tuple[str, ...]  # for classes, the one that most of each rule's share belongs to
 
     def __repr__(self) -> str:
         return "\n".join([aligned(self.table()), *self.verdicts()])
@@ -166,4 +167,10 @@ def assess(system: System, dataset: Dataset, *, simulate: bool = True) -> Assess
             _drawn(np.abs(predicted - samples.y).sum(axis=1)),
             free_run(system, dataset.recipe, samples) if runs_free else None,
         )
-    return Assessment(dataset, fits, system.engine.coverage(dataset.training.x)[0])
+    training = dataset.training
+    shares = system.engine.shares(training.x, training.y if classes else np.ones((len(training), 1)))
+    leanings = tuple(
+        f"{dataset.recipe.classes[row.argmax()]} ({row.max() / row.sum():.0%})" if row.any() else ""
+        for row in (shares if classes else ())
+    )
+    return Assessment(dataset, fits, shares.sum(axis=1), leanings)

@@ -99,6 +99,11 @@ class Design:
         return Model(self.settled().system, self.recipe, self.data.table.names if self.data else ())
 
     @property
+    def notes(self) -> list[str]:
+        """What the user should know of how it was trained."""
+        return list(self.run.notes) if self.run else []
+
+    @property
     def refittable(self) -> bool:
         """Whether moving a curve can solve the consequents again."""
         return self.state is not None and self.data is not None and can_refit(self.system)

@@ -134,7 +134,7 @@ class Model:
         for variable, outside in zip(system.inputs, inference.out_of_range.T, strict=True):
             doubts[f"{variable.name} is outside its range"] = outside
         fired = inference.no_rule.sum(axis=1) < len(system.outputs)
-        doubts["far from the training data and every rule"] = fired & (system.engine.coverage(x)[1] < _FAINT)
+        doubts["far from the training data and every rule"] = fired & (system.engine.strongest(x) < _FAINT)
         for output, values in zip(system.outputs, inference.outputs.T, strict=True):
             reach = (0.5 + _WELL_OUTSIDE) * (output.range[1] - output.range[0])
             if not recipe.classes:

@@ -19,7 +19,6 @@ from anfis_studio.project.charts import Chart, Confusion, terms_chart
 from anfis_studio.project.comparison import comparison
 from anfis_studio.project.design import Design, Project
 from anfis_studio.project.fit_charts import loss_chart, result_charts
-from anfis_studio.project.runs import run_notices
 from anfis_studio.project.settings import CURRENT, STRUCTURE_LABELS
 
 _DIGITS = 7
@@ -137,7 +136,7 @@ def _settings_section(design: Design) -> Section:
     edited = [
         "The design was changed by hand after training; the figures here include those changes."
     ] * design.edited
-    return Section("Settings", [*run_notices(design), *edited], facts)
+    return Section("Settings", [*design.notes, *edited], facts)
 
 
 def _system_sections(design: Design, assessment: Assessment | None) -> list[Section]:

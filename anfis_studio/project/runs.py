@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from anfis_studio.data.dataset import CHECKING, TRAINING, Dataset, row_list
+from anfis_studio.data.dataset import CHECKING, TRAINING, Dataset
 from anfis_studio.data.preparation import Data
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.system import System
@@ -44,6 +44,7 @@ def training_arguments(
         "input_names": dataset.recipe.input_names,
         "output_names": dataset.recipe.output_names,
         "keep_outliers": keep_outliers,
+        "row_numbers": dataset.training.rows + 1,
     }
 
 
@@ -150,11 +151,3 @@ def at_lowest_checking_error(design: Design) -> Design:
     chosen = replace(record, best_epoch=record.check_epoch, by_checking=True, notes=(*record.notes, note))
     name = f"{design.name}, epoch {record.check_epoch}"
     return replace(design, name=name, system=record.check_system, run=chosen, edited=False, stale=False)
-
-
-def run_notices(design: Design) -> list[str]:
-    """What the user should know of how a design was trained."""
-    notices = list(design.run.notes) if design.run else []
-    if design.set_aside:
-        notices.insert(0, f"Set aside training {row_list(design.set_aside)}: a value there looks mistyped.")
-    return notices

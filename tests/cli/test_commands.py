@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -79,12 +80,13 @@ def test_awkward_names_survive_a_fis_file(cli, tmp_path):
 
 
 @pytest.mark.parametrize("row", [3, 77, 159])
-def test_a_mistyped_row_is_named_wherever_it_falls(cli, tmp_path, row):
+@pytest.mark.parametrize("split", ["order", "random"])
+def test_a_mistyped_row_is_named_wherever_it_falls(cli, tmp_path, row, split):
     table = tables.plant()
     table["speed"][row] *= 1000
     tables.written(table, tmp_path)
-    out, err = cli("train plant.csv --split order --json")
-    assert f"row {row + 1}:" in err
+    out, err = cli(f"train plant.csv --split {split} --json")
+    assert re.findall(r"row (\d+)", err) == [str(row + 1)]
     assert json.loads(out)["check_rmse"] < 0.1
 
 

@@ -107,3 +107,9 @@ def test_samples_leave_out_where_no_rule_fires():
     x, y = sample(system, 400)
     assert x[:, 1].max() < 3
     assert y == pytest.approx(system.evaluate(x))
+
+
+def test_a_name_that_is_a_value_follows_its_term():
+    system = term_edits.spread_terms(tipper(), SERVICE, 11, "gaussmf")
+    moved = term_edits.shift_term(term_edits.shift_term(system, SERVICE, 2, 0.5), SERVICE, 3, 1)
+    assert [term.name for term in moved.inputs[0].mfs[2:5]] == ["about 2.5", "about 4 #2", "about 4"]

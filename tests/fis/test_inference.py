@@ -149,3 +149,8 @@ def test_safe_names_stay_distinct_and_match_in_any_order():
     assert len(set(safe)) == len(names)
     assert all(name.isascii() and name.isidentifier() and len(name) <= 63 for name in safe)
     assert match_names(safe, names[::-1]) == list(range(len(names)))[::-1]
+
+
+def test_a_negated_sigmoid_does_not_underflow():
+    x, y = variable("x", 0, 1, a=("sigmf", 10, 0.5)), variable("y", 0, 10, k=("constant", 1))
+    assert System("s", "sugeno", [x], [y], [Rule([-1], [1])]).infer(500).outputs[0, 0] == 1

@@ -186,7 +186,10 @@ def test_a_classifier(app):
     assert matrix.classes == ("setosa", "versicolor", "virginica")
     assert matrix.counts.sum(axis=1).tolist() == [10, 10, 10]
     assert matrix.counts.trace() >= 27
-    assert "setosa" in app.view("Rules/In words").cells.text(0, 2)
+    rules = app.view("Rules/In words").cells
+    assert sorted(leaning.split()[0] for leaning in rules.leanings) == list(matrix.classes)
+    assert rules.text(0, 1).startswith("petal_length is ")
+    assert app.window.status.problems.text() == "no problems"
 
 
 def test_a_design_by_hand(app, tmp_path):

@@ -21,7 +21,7 @@ from anfis_studio.gui.workspace import Workspace
 from anfis_studio.learn.catalogue import METHODS, STRUCTURES
 from anfis_studio.learn.structures import Size, preview
 from anfis_studio.project.fit_charts import confusions, fit_chart, loss_chart
-from anfis_studio.project.runs import at_lowest_checking_error, run_notices
+from anfis_studio.project.runs import at_lowest_checking_error
 from anfis_studio.project.settings import CURRENT, STRUCTURE_LABELS, Settings
 
 
@@ -156,7 +156,7 @@ class TrainingPanel(View):
                 else "Starting…" * self._trainer.busy
             )
         self.lowest.setVisible(run is not None and run.check_epoch not in (None, run.best_epoch))
-        notices = run_notices(design) if design and run else []
+        notices = design.notes if design and run else []
         self.remarks.say(
             failure or notices, "error" if failure else "warning" if design and design.set_aside else "info"
         )

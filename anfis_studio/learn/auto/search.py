@@ -10,6 +10,7 @@ import numpy as np
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.learn.auto import finishing
+from anfis_studio.learn.auto.class_rules import rule_per_class
 from anfis_studio.learn.auto.consensus import with_consensus
 from anfis_studio.learn.auto.growth import Growth, grids
 from anfis_studio.learn.catalogue import MAX_RULES
@@ -186,6 +187,9 @@ def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | N
     here = finishing.fewest_terms(here, prior.noise, lambda: search.show([], "Sharing terms", 0.88))
     caps = [min(max_terms or math.inf, 2 if c in frame.flags else math.inf) for c in range(len(frame.inputs))]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), frame.flags).fit
-    fit = finishing.covering(_on_all(rows, fit, prior, solve=not taught))
+    fit = _on_all(rows, fit, prior, solve=not taught)
+    if rows.classify and fit.prior.rules == 1:
+        fit = rule_per_class(frame, fit, min(max_rules, max_terms or math.inf))
+    fit = finishing.covering(fit)
     run.notes.clear()
     run.record(fit, "Done", 1.0, best=True)

@@ -26,21 +26,29 @@ class RuleCells(Cells):
 
     system: System
     shares: list[float]
+    leanings: tuple[str, ...]
 
     def titles(self) -> list[str]:
         raise NotImplementedError
 
-    def show_rules(self, system: System, shares: list[float]) -> bool:
-        self.system, self.shares = system, shares
+    def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> bool:
+        self.system, self.shares, self.leanings = system, shares, leanings
         return self.reshape(self.titles(), len(system.rules))
 
 
 class SentenceCells(RuleCells):
-    """Columns: the number, the conditions, the conclusions, and any weights and shares."""
+    """Columns: the number, the conditions, the conclusions, and any class, weight and share."""
 
     def titles(self) -> list[str]:
         weighted = any(rule.weight != 1 for rule in self.system.rules)
-        return ["Rule", "If", "Then", *["Weight"] * weighted, *["Share"] * bool(self.shares)]
+        return [
+            "Rule",
+            "If",
+            "Then",
+            *["Mostly"] * bool(self.leanings),
+            *["Weight"] * weighted,
+            *["Share"] * bool(self.shares),
+        ]
 
     def is_numeric(self, column: int) -> bool:
         return column > 2
@@ -59,6 +67,8 @@ class SentenceCells(RuleCells):
                 return wording.conclusions(
                     self.system, rule, joint=",\n" if self.system.kind == "sugeno" else ", "
                 )
+            case "Mostly":
+                return self.leanings[row]
             case "Weight":
                 return wording.number(rule.weight)
             case "Share":

@@ -66,7 +66,7 @@ class _RuleList(SystemView):
             assessment.shares.tolist() if assessment and len(assessment.shares) == len(system.rules) else []
         )
         if self.differs("rules", system, shares):
-            self.cells.show_rules(system, shares)
+            self.cells.show_rules(system, shares, assessment.leanings if assessment and shares else ())
             if self.differs(
                 "sizes",
                 self.cells.headings,
@@ -122,7 +122,9 @@ class RulesInWords(_RuleList):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._show(
-            SentenceCells(), "Select a rule to light up its terms. Share is its part of the training data."
+            SentenceCells(),
+            "Select a rule to light up its terms. "
+            "Share is its part of the training data; Mostly, the commonest class there.",
         )
         self.grid.setWordWrap(True)
 
@@ -132,11 +134,13 @@ class RulesInWords(_RuleList):
         for position in range(len(self.cells.headings)):
             if position in (1, 2):
                 grid.horizontalHeader().setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+            elif self.cells.headings[position] == "Mostly":
+                grid.setColumnWidth(position, 130)
             else:
                 grid.setColumnWidth(
                     position, metrics.horizontalAdvance("100.0 %") + 16 - 18 * (position == 0)
                 )
-        width = max((self.width() - 170) // 2 - 14, 40)
+        width = max((self.width() - 170 - 130 * ("Mostly" in self.cells.headings)) // 2 - 14, 40)
         texts = [
             self.cells.display(row, position)
             for row in range(0, count, count // 16 + 1)

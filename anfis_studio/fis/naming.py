@@ -1,6 +1,7 @@
 """Putting each input's terms in order, and naming them by where they lie."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -9,6 +10,7 @@ from statistics import fmean
 from anfis_studio.fis.names import distinct
 from anfis_studio.fis.shapes import SHAPES, Role
 from anfis_studio.fis.system import MembershipFunction, System, Variable
+from anfis_studio.fis.wording import ANY_VALUE, digits_within, number
 
 # Each word's place in the range, from 0 to 1.
 _WORDS = {
@@ -25,7 +27,7 @@ _FIVE_WORDS = {"very low": 0.0, "low": 0.25, "medium": 0.5, "high": 0.75, "very 
 
 def any_value(low: float, high: float) -> MembershipFunction:
     """The one term of an input that does not decide between rules."""
-    return MembershipFunction("any value", "gaussmf", (2 * (high - low), (low + high) / 2))
+    return MembershipFunction(ANY_VALUE, "gaussmf", (2 * (high - low), (low + high) / 2))
 
 
 def centre(term: MembershipFunction) -> float:
@@ -34,7 +36,8 @@ def centre(term: MembershipFunction) -> float:
     return fmean([value for role, value in places if role is Role.POSITION and math.isfinite(value)] or [0])
 
 
-def _names(variable: Variable, centres: Sequence[float], is_flag: bool) -> list[str]:
+def level_names(variable: Variable, centres: Sequence[float], is_flag: bool = False) -> list[str]:
+    """Words such as low and high for terms at these ascending centres; past seven, their values."""
     low, high = variable.range
     places = [(value - low) / ((high - low) or 1) for value in centres]
     if is_flag and len(places) <= 2:
@@ -58,10 +61,18 @@ def _names(variable: Variable, centres: Sequence[float], is_flag: bool) -> list[
     )
 
 
+def still_true(name: str, variable: Variable, term: MembershipFunction) -> str:
+    """A name such as "about 3.2" follows its term; any other is the user's to keep."""
+    if not re.fullmatch(r"about -?[\d.e+-]+( #\d+)?", name):
+        return name
+    moved = f"about {number(centre(term), digits_within(*variable.range, 3))}"
+    return distinct([*(other.name for other in variable.mfs if other.name != name), moved], " #")[-1]
+
+
 def has_our_names(system: System) -> bool:
     """Whether ``named`` could have given every term its name, so that renaming loses nothing of a user's."""
     terms = [term for variable in system.inputs for term in variable.mfs]
-    ours = {*_WORDS, "no", "yes", "any value"}
+    ours = {*_WORDS, "no", "yes", ANY_VALUE}
     return all(not term.locked and (term.name in ours or term.name.startswith("about ")) for term in terms)
 
 
@@ -72,8 +83,8 @@ def named(system: System, flags: Collection[int] = ()) -> System:
         centres = [centre(term) for term in variable.mfs]
         order = sorted(range(len(centres)), key=centres.__getitem__)
         terms = [variable.mfs[index] for index in order]
-        if [term.name for term in terms] != ["any value"]:
-            names = _names(variable, sorted(centres), column in flags)
+        if [term.name for term in terms] != [ANY_VALUE]:
+            names = level_names(variable, sorted(centres), column in flags)
             terms = [replace(term, name=name) for term, name in zip(terms, names, strict=True)]
         inputs.append(replace(variable, mfs=tuple(terms)))
         numbers.append({0: 0} | {s * (old + 1): s * new for new, old in enumerate(order, 1) for s in (1, -1)})
