@@ -19,8 +19,9 @@ _MOST_DESCENTS = 1200
 _MEMBERS = 10
 _STEPS = 40
 _HOPELESS = {4: 10.0, 8: 4.0, 14: 2.0}  # by step: times the best error at which a descent is dropped
-_KEPT = 3
-_HOP = 0.75
+# A long search that keeps few valleys ends up hopping around one.
+_FEWEST_KEPT, _DESCENTS_PER_KEPT = 3, 75
+_HOP = 1.2
 
 
 def _floor(fit: Fit, best: Fit, tolerance: float = 2e-3) -> tuple[float, Fit]:
@@ -51,13 +52,15 @@ def polished(leader: Fit, members: Floats, run: Run) -> Fit:
     # A few terms have few valleys between them.
     most = min(_MOST_DESCENTS, 3 * len(leader.theta) ** 2)
     floors = [(Posterior(leader).score, leader)]
-    for descent in range(max(round(_WORK / (work + _WORK / most)), 2)):
+    descents = max(round(_WORK / (work + _WORK / most)), 2)
+    kept = max(descents // _DESCENTS_PER_KEPT, _FEWEST_KEPT)
+    for descent in range(descents):
         fits = [fit for _, fit in floors]
         start = (
             leader.moved(members[descent]) if descent < min(len(members), _MEMBERS) else _hop(fits, run.rng)
         )
         score, fit = _floor(start, fits[0])
         if all(abs(score - known) > 0.3 for known, _ in floors):  # else it is a valley already found
-            floors = sorted([*floors, (score, fit)], key=lambda floor: floor[0])[:_KEPT]
+            floors = sorted([*floors, (score, fit)], key=lambda floor: floor[0])[:kept]
     best = floors[0][1]
     return min(floors[0], _floor(best, best, 1e-5), key=lambda floor: floor[0])[1]
