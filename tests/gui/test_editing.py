@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import cycle
 
 import pandas as pd
 import pytest
@@ -11,6 +12,8 @@ import anfis_studio as anfis
 from anfis_studio.data.building import table_of
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.gui.dialogs.dialog import Dialog
+from anfis_studio.learn.catalogue import METHODS, STRUCTURES
+from anfis_studio.project.examples import EXAMPLES
 from tests import tables
 from tests.gui.driver import EVERY_VIEW
 
@@ -251,3 +254,26 @@ def test_another_sheet_serves_as_test_data_and_for_predictions(app, tmp_path):
     assert predicting.prediction.table["wear_predicted"] == pytest.approx(
         app.assessment.fits["test"].predicted[:, 0]
     )
+
+
+def test_every_method_and_structure_runs_from_the_panel(app, tmp_path):
+    app.drop(tables.written(tables.plant(60), tmp_path))
+    panel = app.window.training
+    app.click(panel.unfold)
+    for method, structure in zip(METHODS.values(), cycle(STRUCTURES.values())):
+        app.choose(panel.structure, structure.label)
+        app.choose(panel.method, method.label)
+        assert "parameters" in panel.size_note.text()
+        app.type(panel.options.controls["epochs"], 3)
+        if "polish" in panel.options.controls:
+            app.click(panel.options.controls["polish"])
+        app.train()
+        assert 1 <= len(panel.loss.chart.series[0].x) <= 3, method.name
+    assert len(app.document.project.designs) == len(METHODS)
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in ("tipping", "controller")])
+def test_an_example_opens_ready_to_train(app, name):
+    app.click(app.window.welcome.examples[name])
+    app.train()
+    assert max(value for score, value in app.assessment.scores().items() if "RMSE" not in score) > 0.9
