@@ -22,6 +22,7 @@ _WORDS = {
     "high": 0.92,
     "very high": 1.25,
 }
+MOST_WORDS = len(_WORDS)
 _FIVE_WORDS = {"very low": 0.0, "low": 0.25, "medium": 0.5, "high": 0.75, "very high": 1.0}
 
 
@@ -46,7 +47,7 @@ def level_names(variable: Variable, centres: Sequence[float], is_flag: bool = Fa
         abs(a - b) < 0.15 for a, b in zip(places, _FIVE_WORDS.values(), strict=True)
     ):
         words = _FIVE_WORDS
-    elif len(places) <= len(_WORDS):
+    elif len(places) <= MOST_WORDS:
         words = _WORDS
     else:
         decimals = 2 - math.floor(math.log10(2 * (high - low) or 1)) + (len(places) > 50)

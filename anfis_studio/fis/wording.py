@@ -36,6 +36,16 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """For long names, the part before any bracket, where that still tells them apart."""
+    stems = [re.split(r"\s*[(\[]", name)[0] for name in names]
+    return {
+        name: stem
+        for name, stem in zip(names, stems, strict=True)
+        if len(name) > 24 and stem and stems.count(stem) == 1
+    }
+
+
 def equation(term: MembershipFunction, names: Sequence[str], digits: int | None = 4, times: str = "·") -> str:
     """The right-hand side of a Sugeno consequent, such as ``0.5·water - 3``."""
     *slopes, constant = term.params

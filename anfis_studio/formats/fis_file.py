@@ -42,11 +42,6 @@ def read_fis_with_notes(path: PathLike) -> tuple[System, list[str]]:
     return system, notes + reading_notes(system)
 
 
-def read_fis(path: PathLike) -> System:
-    """The system in a .fis file."""
-    return read_fis_with_notes(path)[0]
-
-
 def reading_notes(system: System) -> list[str]:
     """Where MATLAB's releases disagree about this system, or are not known to agree."""
     notes = []

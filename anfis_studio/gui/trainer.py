@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from anfis_studio.data.preparation import Data
+from anfis_studio.fis.slots import Slot
 from anfis_studio.gui.document import Document
 from anfis_studio.gui.jobs import Job, Runner
 from anfis_studio.learn.result import Progress
@@ -145,6 +146,16 @@ class Trainer(QObject):
     def _land(self, design: Design) -> None:
         document = self._document
         document.apply("Train", document.project.adding(design, select=document.watching))
+        inputs = design.system.inputs
+        if (
+            document.watching
+            and document.slot.role == "input"
+            and len(document.slot.variable(design.system).mfs) < 2
+        ):
+            # An input that no rule mentions has nothing to show.
+            document.select(
+                Slot("input", max(range(len(inputs)), key=lambda index: len(inputs[index].mfs) > 1))
+            )
         self._next()
 
     def _fail(self, message: str) -> None:

@@ -121,7 +121,7 @@ class Plan:
     ) -> None:
         choice = choose(STRUCTURES, structure, "structure")
         refuse_unknown(options, [choice])
-        self._structure, self._samples, self._poll = structure, samples, poll
+        self._structure, self._poll = structure, poll
         self._options, self.frame = choice.settings(options), Frame(samples)
         self._per_rule = samples.x.shape[1] + 1 if self._options["consequents"] == "linear" else 1
         self._classes = len(samples.classes or "1")

@@ -144,7 +144,7 @@ def _system_sections(design: Design, assessment: Assessment | None) -> list[Sect
     variables = [slot.variable(system) for slot in curved_slots(system)]
     terms = [
         (
-            v.name,
+            v.name * (term is v.mfs[0]),
             term.name,
             term.shape,
             ", ".join(wording.number(p, wording.digits_within(*v.range, _DIGITS)) for p in term.params),

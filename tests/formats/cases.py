@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from anfis_studio import load
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
-from anfis_studio.formats.fis_file import read_fis
 from anfis_studio.formats.portable import with_variables
 from tests.systems import random_rows, random_system, tipper, variable
 
@@ -38,7 +38,7 @@ def corpus(shared):
 
 @cache
 def corpus_systems(shared):
-    return [read_fis(shared / "fis" / entry["file"]) for entry in corpus(shared) if entry["values"]]
+    return [load(shared / "fis" / entry["file"]) for entry in corpus(shared) if entry["values"]]
 
 
 @cache

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from anfis_studio import load
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.system import Rule
-from anfis_studio.formats.fis_file import fis_text, parse_fis, read_fis, read_fis_with_notes, reading_notes
+from anfis_studio.formats.fis_file import fis_text, parse_fis, read_fis_with_notes, reading_notes
 from anfis_studio.formats.matlab_numbers import parse_numbers
 from anfis_studio.formats.portable import portable
 from tests.formats import cases
@@ -45,9 +46,9 @@ def test_the_corpus_before_and_after_saving(shared):
         path = shared / "fis" / entry["file"]
         if path.stem in REFUSALS:
             with pytest.raises(AnfisError, match=REFUSALS[path.stem]):
-                read_fis(path)
+                load(path)
             continue
-        system = read_fis(path)
+        system = load(path)
         saved = parse_fis(fis_text(system))
         assert saved == system
         assert (len(system.inputs), len(system.rules)) == (entry["inputs"], entry["rules"])
@@ -141,7 +142,7 @@ def test_files_as_people_have_them(old, new):
 )
 def test_encodings(tmp_path, encoding, name):
     (tmp_path / "m.fis").write_bytes(TEXT.replace("food", name).encode(encoding))
-    assert read_fis(tmp_path / "m.fis").input_names == ("service", name)
+    assert load(tmp_path / "m.fis").input_names == ("service", name)
 
 
 def test_repeated_and_empty_names_are_made_distinct_and_reported(tmp_path):

@@ -81,3 +81,12 @@ def test_many_rows_are_searched_on_a_sample_and_finished_on_all():
     result = train(x, y)
     assert result.train_rmse[-1] == pytest.approx(rmse(result.predict(x), y))
     assert result.train_rmse[-1] < 0.102
+
+
+def test_noisy_data_gets_terms_that_are_named_in_words():
+    rng = np.random.default_rng(0)
+    x = rng.random((700, 4))
+    y = np.sin(3 * x + 2 * np.roll(x, 1, axis=1)).sum(axis=1) + rng.normal(0, 0.1, len(x))
+    system = train(x, y).system
+    assert len(system.rules) > 7
+    assert not [term for variable in system.inputs for term in variable.mfs if "about" in term.name]

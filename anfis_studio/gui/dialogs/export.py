@@ -104,7 +104,7 @@ class ExportDialog(Dialog):
             text[:_PREVIEW_CHARACTERS] + "\n… (the file goes on)" * (len(text) > _PREVIEW_CHARACTERS)
         )
         self.notice.say(notes)
-        self.copy.setEnabled(isinstance(self._export.content, str))
+        self.copy.setEnabled(not self._format.binary)
         self.save.setEnabled(True)
 
     def _refuse(self, message: str) -> None:

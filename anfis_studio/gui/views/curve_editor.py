@@ -123,7 +123,7 @@ class CurveEditor(Plot):
             fill = theme.colour(index, 70 if index == lit else 28) if chosen or index == lit else None
             stroke = pg.mkPen(
                 theme.colour(index, 70 if faded else 255),
-                width=3 if chosen else 1 + (len(variable.mfs) <= 12),
+                width=self.devicePixelRatioF() * (3 if chosen else 1 + (len(variable.mfs) <= 12)),
             )
             curve.setData(*outline(term, span), pen=stroke, fillLevel=None if fill is None else 0, brush=fill)
         old = before.mfs if before else ()
@@ -135,7 +135,10 @@ class CurveEditor(Plot):
             self.handle_places(selected) if variable.mfs and self.movable else (np.empty(0), np.empty(0))
         )
         self._handles.setData(
-            across, up, brush=pg.mkBrush(theme.base), pen=pg.mkPen(theme.colour(selected), width=2)
+            across,
+            up,
+            brush=pg.mkBrush(theme.base),
+            pen=pg.mkPen(theme.colour(selected), width=2 * self.devicePixelRatioF()),
         )
 
     def handle_places(self, index: int) -> tuple[Floats, Floats]:

@@ -108,7 +108,9 @@ class ChartView(FigureHolder):
             style = Qt.PenStyle.DashLine if series.style == "dashed" else Qt.PenStyle.SolidLine
             # Qt strokes a long, thick line very slowly.
             width = 2 if series.colour >= 0 and len(x) <= 200 else 1
-            stroke = pg.mkPen(theme.colour(series.colour), width=width, style=style)
+            stroke = pg.mkPen(
+                theme.colour(series.colour), width=width * self.devicePixelRatioF(), style=style
+            )
             item.setData(x, y, pen=stroke, antialias=True, connect="finite")
 
     def _pick(self, at: QPointF) -> None:

@@ -9,7 +9,7 @@ from anfis_studio.learn.model.losses import objective_for
 from anfis_studio.learn.model.objective import Fit
 
 _CONDITIONS = 2
-_BREADTH = 1.5  # in standard deviations of the class, so that neighbouring rules overlap
+_BREADTH = 2.5  # in standard deviations of the class, so that neighbouring rules overlap
 _ALLOWANCE = 1.05
 
 

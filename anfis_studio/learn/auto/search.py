@@ -185,6 +185,8 @@ def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | N
     here = taught or _refined(search, rows, run.rng)
     prior = (search.best if taught else here).fit.prior  # the consensus's rows have less noise than real ones
     here = finishing.fewest_terms(here, prior.noise, lambda: search.show([], "Sharing terms", 0.88))
+    if max_terms is None and search.scarce:
+        here = finishing.in_words(here, search.rows)
     caps = [min(max_terms or math.inf, 2 if c in frame.flags else math.inf) for c in range(len(frame.inputs))]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), frame.flags).fit
     fit = _on_all(rows, fit, prior, solve=not taught)

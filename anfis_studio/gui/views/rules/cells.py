@@ -33,6 +33,7 @@ class RuleCells(Cells):
 
     def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> bool:
         self.system, self.shares, self.leanings = system, shares, leanings
+        self._short_names = wording.short_names(system.input_names + system.output_names)
         return self.reshape(self.titles(), len(system.rules))
 
 
@@ -54,8 +55,11 @@ class SentenceCells(RuleCells):
         return column > 2
 
     def display(self, row: int, column: int) -> str:
-        """Lines break between conditions and before signs, not within them."""
-        text = self.text(row, column).replace(" is ", "\u00a0is\u00a0")
+        """Long names lose their brackets, and lines break between conditions and before signs."""
+        text = self.text(row, column)
+        for name, short in self._short_names.items():
+            text = text.replace(name, short)
+        text = text.replace(" is ", "\u00a0is\u00a0")
         return text.replace("\n", "\u2028").replace(" - ", " −\u00a0").replace(" + ", " +\u00a0")
 
     def text(self, row: int, column: int) -> str:

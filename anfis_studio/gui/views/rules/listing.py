@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QHeaderView,
 )
 
 from anfis_studio.errors import AnfisError
@@ -130,28 +129,27 @@ class RulesInWords(_RuleList):
 
     def _fit(self) -> None:
         """Make every row as tall as the longest of a sample needs, since measuring 2,000 would stall."""
-        grid, count, metrics = self.grid, len(self.cells.order), self.fontMetrics()
-        for position in range(len(self.cells.headings)):
-            if position in (1, 2):
-                grid.horizontalHeader().setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
-            elif self.cells.headings[position] == "Mostly":
-                grid.setColumnWidth(position, 130)
-            else:
-                grid.setColumnWidth(
-                    position, metrics.horizontalAdvance("100.0 %") + 16 - 18 * (position == 0)
-                )
-        width = max((self.width() - 170 - 130 * ("Mostly" in self.cells.headings)) // 2 - 14, 40)
-        texts = [
-            self.cells.display(row, position)
-            for row in range(0, count, count // 16 + 1)
-            for position in (1, 2)
+        grid, headings, metrics = self.grid, self.cells.headings, self.fontMetrics()
+        if not headings:
+            return
+        sample = range(0, len(self.cells.order), len(self.cells.order) // 16 + 1)
+        texts = [[self.cells.display(row, position) for row in sample] for position in range(len(headings))]
+        widths = [
+            max(map(metrics.horizontalAdvance, [heading, *cells])) + 20
+            for heading, cells in zip(headings, texts, strict=True)
         ]
-        tallest = max(
-            (metrics.boundingRect(0, 0, width, 0, Qt.TextFlag.TextWordWrap, t).height() for t in texts),
-            default=0,
-        )
+        spare = max(self.width() - 18 - sum(widths) + widths[1] + widths[2], 200)
+        widths[1] = int(spare * min(max(widths[1] / (widths[1] + widths[2]), 0.3), 0.6))
+        widths[2] = spare - widths[1]
+        for position, width in enumerate(widths):
+            grid.setColumnWidth(position, width)
+        heights = [
+            metrics.boundingRect(0, 0, widths[position] - 14, 0, Qt.TextFlag.TextWordWrap, text).height()
+            for position in (1, 2)
+            for text in texts[position]
+        ]
         grid.verticalHeader().setDefaultSectionSize(
-            min(max(tallest, metrics.height()), 13 * metrics.height()) + 10
+            min(max([*heights, metrics.height()]), 13 * metrics.height()) + 10
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
