@@ -1,10 +1,11 @@
 from dataclasses import replace
 from itertools import cycle
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QLabel, QLineEdit, QSlider
 
@@ -277,3 +278,20 @@ def test_an_example_opens_ready_to_train(app, name):
     app.click(app.window.welcome.examples[name])
     app.train()
     assert max(value for score, value in app.assessment.scores().items() if "RMSE" not in score) > 0.9
+
+
+@pytest.mark.parametrize("view", ["Membership", "Inference", "Surface", "Network"])
+def test_every_figure_can_be_saved_from_the_menu(tipping, tmp_path, view):
+    app = tipping
+    app.view(view)
+    menu = next(each.menu() for each in app.window.menus.menus["&File"].actions() if "gure" in each.text())
+    for suffix in (".png", ".svg", ".pdf", ".csv"):
+        app.next_file = tmp_path / f"figure{suffix}"
+        menu.aboutToShow.emit()
+        menu.actions()[0].trigger()
+        app.settle()
+    picture = QImage(str(tmp_path / "figure.png"))
+    assert picture.pixelColor(0, 0).name() == "#ffffff"
+    assert len({picture.pixel(x, picture.height() // 2) for x in range(picture.width())}) > 3
+    assert ElementTree.parse(tmp_path / "figure.svg").getroot().tag.endswith("svg")
+    assert len(anfis.read_table(tmp_path / "figure.csv")) >= 5
