@@ -21,13 +21,11 @@ class Overview:
     objection: str | None
 
 
-def histogram(
-    values: Floats, span: tuple[float, float] | None = None, bins: int = 40
-) -> tuple[Floats, Floats]:
+def histogram(values: Floats, span: tuple[float, float], bins: int = 40) -> tuple[Floats, Floats]:
     """Bin centres and counts, estimated from a sample of a very long column."""
     taken = values[:: max(len(values) // 100_000, 1)]
     present = taken[np.isfinite(taken)]
-    low, high = span or ((float(present.min()), float(present.max())) if len(present) else (0.0, 1.0))
+    low, high = span
     margin = 0.0 if high - low > 1e-12 * abs(high) else max(abs(high), 1.0) * 1e-3
     counts, edges = np.histogram(present, bins, (low - margin, high + margin))
     return (edges[1:] + edges[:-1]) / 2, counts * (len(values) / max(len(taken), 1))

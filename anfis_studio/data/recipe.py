@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from anfis_studio.data.timeline import shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.names import find_name, match_names
+
+Task = Literal["regression", "classification"]
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,16 @@ class Recipe:
         """The labels that the outputs score; empty for regression."""
         labels = tuple(feature.category for feature in self.outputs if feature.category is not None)
         return labels if len(labels) == len(self.outputs) > 1 else ()
+
+    @property
+    def task(self) -> Task:
+        """The task, as the engine names it."""
+        return "classification" if self.classes else "regression"
+
+    @property
+    def answers(self) -> list[str]:
+        """What is predicted: the column of labels, or each output."""
+        return [self.outputs[0].column] if self.classes else self.output_names
 
     @property
     def input_names(self) -> list[str]:

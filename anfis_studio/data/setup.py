@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
 from anfis_studio.data.building import as_table
-from anfis_studio.data.recipe import label_codes
+from anfis_studio.data.recipe import Task, label_codes
 from anfis_studio.data.splits import Split
 from anfis_studio.data.table import Column, Table
 from anfis_studio.errors import AnfisError
@@ -16,7 +16,6 @@ from anfis_studio.errors import AnfisError
 if TYPE_CHECKING:
     import pandas as pd
 
-Task = Literal["regression", "classification"]
 Sources = list[tuple[str, int | None]]  # (column, rows ahead), with None outside a series
 
 MAX_CATEGORIES = 50

@@ -35,6 +35,20 @@ def as_floats(values: Any, what: str) -> Floats:
         raise AnfisError(f"{what} must be a table of real numbers ({error}).") from error
 
 
+def numbered(count: int, stem: str = "input") -> tuple[str, ...]:
+    """The names of variables that came with none."""
+    return tuple(f"{stem}{number}" for number in range(1, count + 1))
+
+
+def input_order(frame: Any, inputs: tuple[str, ...]) -> list[int] | None:
+    """Where each input is among a frame's columns; None if they go by position."""
+    names = column_names(frame) if np.ndim(frame) == 2 else None
+    # A system built from plain arrays has no names of its own to match.
+    if not names or (inputs == numbered(len(inputs)) and not set(names) & set(inputs)):
+        return None
+    return match_names(inputs, names)
+
+
 def input_rows(x: Any, system: System) -> Floats:
     """``x`` as (rows, inputs), in the order of the system's inputs."""
     count = len(system.inputs)
@@ -42,11 +56,8 @@ def input_rows(x: Any, system: System) -> Floats:
         x = x.to_frame() if x.has_header else x.to_frame().to_numpy()
     if hasattr(x, "iloc"):
         frame = x.to_frame().T if x.ndim == 1 and count > 1 else x
-        names = column_names(frame) if frame.ndim == 2 else None
-        # A system built from plain arrays has no names of its own to match.
-        unnamed = system.input_names == tuple(f"input{number}" for number in range(1, count + 1))
-        if names and not (unnamed and not set(names) & set(system.input_names)):
-            x = frame.iloc[:, match_names(system.input_names, names)]
+        if order := input_order(frame, system.input_names):
+            x = frame.iloc[:, order]
     rows = as_floats(x, "The input")
     if rows.ndim < 2:
         rows = rows.reshape((-1, 1) if count == 1 else (1, -1))

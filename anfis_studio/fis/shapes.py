@@ -8,7 +8,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from enum import Enum
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -394,7 +393,7 @@ class Corners(Shape):
         # A corner pushes its neighbours along, so one hidden under another can still be moved.
         moved = [min(corner, x) if index < handle else max(corner, x) for index, corner in enumerate(params)]
         moved[handle] = x
-        return tuple(sorted(moved) if any(a > b for a, b in pairwise(moved)) else moved)
+        return tuple(sorted(moved))
 
 
 def _s_curve(t: Floats) -> Floats:

@@ -94,10 +94,15 @@ def sentence(system: System, rule: Rule, digits: int | None = 4) -> str:
     return f"{opening} {conclusions(system, rule, digits)}{weight}"
 
 
-def size(system: System) -> str:
-    """'8 rules, 36 terms'. Sugeno consequents are not terms."""
+def term_count(system: System) -> int:
+    """Sugeno consequents are not terms."""
     variables = system.inputs + (system.outputs if system.kind == "mamdani" else ())
-    return f"{counted(len(system.rules), 'rule')}, {counted(sum(len(v.mfs) for v in variables), 'term')}"
+    return sum(len(variable.mfs) for variable in variables)
+
+
+def size(system: System) -> str:
+    """'8 rules, 36 terms'."""
+    return f"{counted(len(system.rules), 'rule')}, {counted(term_count(system), 'term')}"
 
 
 def describe_system(system: System) -> str:

@@ -58,10 +58,11 @@ class _LatexReport(Report):
 
     def rule(self, rule: Rule) -> str:
         system = self.system
-        then = conclusions(system, rule)
         if system.kind == "sugeno" and any(rule.consequent):
             pairs = zip(system.outputs, rule.consequent, strict=True)
             then = r", \newline ".join(f"${v.name} = {self._line(v.mfs[i - 1])}$" for v, i in pairs if i)
+        else:
+            then = conclusions(system, rule)
         sloped = system.kind == "sugeno" and len(then) > 60
         weight = "" if rule.weight == 1 else f" (weight ${self.number(rule.weight)}$)"
         return f"If {conditions(system, rule)}" + (r"\newline" if sloped else "") + f" then {then}{weight}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.fis.sampling import lattice
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import number
 from anfis_studio.formats.catalogue import Export, ExportOptions
@@ -47,7 +48,7 @@ class LookupTable:
         if flat := [variable.name for variable in system.inputs if variable.range[0] == variable.range[1]]:
             raise AnfisError(f"The range of '{flat[0]}' has no width, so a table cannot span it.")
         axes = np.linspace(self._low, self._high, self.points).T
-        self.nodes = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, count)
+        self.nodes = lattice(list(axes))
         self._exact = engine_reference(system, options.saturate)
         self.values, self.flags = self._exact(self.nodes)
         self._strides = self.points ** np.arange(count)[::-1]

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.consequents import MamdaniOutput
 from anfis_studio.fis.names import unused_name
 from anfis_studio.fis.operators import DEFUZZIFIERS
@@ -37,6 +36,8 @@ class Translation:
                 )
         self._refuse_narrow_ranges()
         self._rows = probe_rows(safe, _TRIALS)
+        with np.errstate(all="ignore"):
+            self._strengths = safe.engine.premises.strengths(self._rows.T)
         self._weight_scale = 1.0
         if safe.kind == "mamdani":
             self._refuse_other_maxima()
@@ -59,7 +60,7 @@ class Translation:
         system, method = self.system, self.system.defuzzification
         if method not in ("mom", "som", "lom"):
             return
-        strengths, exact = self._strengths(), system.infer(self._rows).outputs
+        strengths, exact = self._strengths, system.infer(self._rows).outputs
         for column, output in enumerate(system.engine.consequents):
             assert isinstance(output, MamdaniOutput)
             aggregate = output.aggregate(strengths)
@@ -74,13 +75,9 @@ class Translation:
                     f"peaks, as on about {share:.0%} of the inputs here. Use centroid, or export as C."
                 )
 
-    def _strengths(self) -> Floats:
-        with np.errstate(all="ignore"):
-            return self.system.engine.premises.strengths(self._rows.T)
-
     def _settle_weak_rules(self, may_scale: bool) -> None:
         """fuzzylite leaves out rules weaker than its epsilon. An average is the same with larger weights."""
-        strengths = self._strengths()
+        strengths = self._strengths
 
         def share_changed(scale: float, by: float) -> float:
             dropped = np.where(strengths * scale <= _EPSILON, strengths, 0).sum(axis=0)

@@ -24,7 +24,6 @@ from anfis_studio.formats.codegen.formulas import formula
 from anfis_studio.formats.codegen.precision import limits
 from anfis_studio.formats.codegen.source import require_rules
 from anfis_studio.formats.codegen.terms import term_call
-from anfis_studio.formats.probes import ranges
 from anfis_studio.formats.report import plain_text
 from anfis_studio.formats.templating import one_line
 
@@ -72,7 +71,7 @@ class _Sheets:
     def __init__(self, system: System, saturate: bool) -> None:
         self._system, self._saturate = system, saturate
         self._x = np.array([variable.middle for variable in system.inputs])
-        self._layers = system.layers(self._x[None])
+        self._layers, self._inference = system.layers(self._x[None]), system.infer(self._x[None])
         used = {(c, i) for rule in system.rules for c, i in enumerate(rule.antecedent) if i}
         used |= {(c, i + 1) for c, variable in enumerate(system.inputs) for i in range(len(variable.mfs))}
         order = sorted(used, key=lambda key: (key[0], abs(key[1]), key[1] < 0))
@@ -103,10 +102,8 @@ class _Sheets:
         total += "/Rules!$G$1" if system.defuzzification == "wtaver" else "*EXP(Rules!$F$1)"
         silent = "Rules!$G$1=0"
         result = f"IF({silent},AVERAGE(C{row}:D{row}),{total})"
-        inference = system.infer(self._x[None])
-        value = (inference.outputs.clip(*ranges(system.outputs)) if self._saturate else inference.outputs)[
-            0, column
-        ]
+        value = self._inference.outputs[0, column]
+        value = value.clip(*variable.range) if self._saturate else value
         warning = "No rule fired: this is only the middle of the range"
         inputs = f"B{_FIRST_INPUT}:B{_FIRST_INPUT + len(self._x) - 1}"
         result = f"MEDIAN(C{row},{result},D{row})" if self._saturate else result
@@ -115,7 +112,7 @@ class _Sheets:
             Cell(value, f"IF(COUNT({inputs})<{len(self._x)},NA(),{result})", "output"),
             *variable.range,
             Cell(
-                warning * bool(inference.no_rule[0, column]),
+                warning * bool(self._inference.no_rule[0, column]),
                 f'IFERROR(IF({silent},"{warning}",""),"")',
                 "warning",
             ),

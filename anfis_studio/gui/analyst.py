@@ -94,8 +94,7 @@ class Analyst(QObject):
         self._latest = analysis
         self._document.typical = analysis.assessment.dataset.medians if analysis.assessment else {}
         self._keep_scores(analysis)
-        if analysis.design is not analysis.asked and analysis.asked is self._document.project.current:
-            self._document.adopt_refit(analysis.asked, analysis.design)
+        if self._document.adopt_refit(analysis.asked, analysis.design):
             if analysis.problems is not None and not self._document.in_motion:
                 self._asked = (analysis.design, analysis.data, True)
             self._document.changed.emit()

@@ -156,12 +156,15 @@ class Document(QObject):
         dragged, self._dragged = self._dragged, None
         if dragged is not None and label is not None:
             self.apply(label, self.project.with_design(dragged))
-        self.changed.emit()
+        else:
+            self.changed.emit()
 
-    def adopt_refit(self, stale: Design, settled: Design) -> None:
-        """Take in a refit that was done in the background, unless the design has changed since."""
-        if stale is self.project.current and settled is not stale:
-            self.project = self.project.with_design(settled)
+    def adopt_refit(self, stale: Design, settled: Design) -> bool:
+        """Take in a refit that was done in the background; False if the design has changed since."""
+        if stale is not self.project.current or settled is stale:
+            return False
+        self.project = self.project.with_design(settled)
+        return True
 
     def set_setup(self, label: str, setup: Setup, merge: object = None) -> None:
         """Change the roles, lags or split."""

@@ -5,6 +5,12 @@ from anfis_studio.fis.system import System
 MAX_UNKNOWNS = 5200  # solved together; their matrix takes 8 bytes times the square of this
 
 
+def line_size(system: System) -> int:
+    """The coefficients of each rule: one if all the consequents are constant."""
+    linear = any(term.shape == "linear" for output in system.outputs for term in output.mfs)
+    return len(system.inputs) + 1 if linear else 1
+
+
 def size_refusal(rules: int, per_rule: int, classes: int = 1) -> str | None:
     """Why that many rules, of that many coefficients each, cannot be trained; None if they can."""
     unknowns = rules * per_rule * classes
@@ -22,6 +28,4 @@ def size_refusal(rules: int, per_rule: int, classes: int = 1) -> str | None:
 
 def system_refusal(system: System, classify: bool) -> str | None:
     """Why this Sugeno system is too large to train; None if it is not."""
-    linear = any(term.shape == "linear" for output in system.outputs for term in output.mfs)
-    per_rule = len(system.inputs) + 1 if linear else 1
-    return size_refusal(len(system.rules), per_rule, len(system.outputs) if classify else 1)
+    return size_refusal(len(system.rules), line_size(system), len(system.outputs) if classify else 1)

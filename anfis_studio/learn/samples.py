@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.names import distinct, find_name, match_names
-from anfis_studio.fis.rows import as_floats, column_names, input_rows
+from anfis_studio.fis.rows import as_floats, column_names, input_order, input_rows, numbered
 from anfis_studio.fis.system import System
+from anfis_studio.fis.wording import counted
 from anfis_studio.learn.catalogue import TASKS
 from anfis_studio.learn.classes import class_labels
 from anfis_studio.learn.screening import mistyped
@@ -47,7 +48,10 @@ class Samples:
         numbers = self.places + 1 if row_numbers is None else np.asarray(row_numbers)[self.places]
         listed = _some(f"row {numbers[row]} ({found[row][0]} = {found[row][1]:g})" for row in rows[:6])
         fate = "Kept" if keep else "Set aside"
-        note = f"{fate} {_count(len(rows))} with a value far from all the others, perhaps mistyped: {listed}."
+        note = (
+            f"{fate} {counted(len(rows), 'row')} with a value far from all the others, "
+            f"perhaps mistyped: {listed}."
+        )
         if keep:
             return replace(self, notes=(*self.notes, note))
         x, y, places = np.delete(self.x, rows, 0), np.delete(self.y, rows, 0), np.delete(self.places, rows)
@@ -58,9 +62,8 @@ class Samples:
         if not isinstance(pair, tuple | list) or len(pair) != 2:
             raise AnfisError("Checking data is a pair: check=(x_check, y_check).")
         x, y = pair
-        names = column_names(x) if np.ndim(x) == 2 else None
-        if names and (set(names) & set(self.input_names) or self.input_names != _numbered(self.x.shape[1])):
-            x = x.iloc[:, match_names(self.input_names, names)]
+        if order := input_order(x, self.input_names):
+            x = x.iloc[:, order]
         rows = _table(x, "The checking input")
         if rows.shape[1] != len(self.input_names):
             raise AnfisError(
@@ -88,7 +91,7 @@ def gather(
         classes = _classes_of(system, y) if classify else None
         return _complete(rows, _known_targets(y, outputs, classes), inputs, outputs, classes, "training")
     rows = _table(x, "The input")
-    inputs = _names(input_names, column_names(x), _numbered(rows.shape[1]), "input")
+    inputs = _names(input_names, column_names(x), numbered(rows.shape[1]), "input")
     if classify and not _encoded(y):
         labels = _labels(y)
         classes = _distinct_labels(labels)
@@ -97,7 +100,7 @@ def gather(
         targets = _one_hot(labels, classes)
     else:
         targets = _table(y, "The target")
-        plain = ("output",) if targets.shape[1] == 1 else _numbered(targets.shape[1], "output")
+        plain = ("output",) if targets.shape[1] == 1 else numbered(targets.shape[1], "output")
         outputs = _names(output_names, column_names(y), plain, "output")
         classes = class_labels(outputs) if classify else None
     return _complete(rows, targets, inputs, outputs, classes, "training")
@@ -112,20 +115,23 @@ def _complete(
     purpose: str,
 ) -> Samples:
     if len(x) != len(y):
-        raise AnfisError(f"The {purpose} data has {_count(len(x))} of inputs but {len(y):,} of targets.")
+        raise AnfisError(
+            f"The {purpose} data has {counted(len(x), 'row')} of inputs but {len(y):,} of targets."
+        )
     whole = np.asarray(np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1))
     places, notes = whole.nonzero()[0], []
     if len(places) < (fewest := 2 if purpose == "training" else 1):
         columns = zip(inputs + outputs, [*x.T, *y.T], strict=True)
         empty = [f"'{name}'" for name, values in columns if len(x) and not np.isfinite(values).any()]
         raise AnfisError(
-            f"The {purpose} data needs at least {_count(fewest)} with every value, and has {len(places)}."
-            + (f" There are no values in {_some(empty)}." if empty else "")
+            f"The {purpose} data needs at least {counted(fewest, 'row')} with every value, "
+            f"and has {len(places)}." + (f" There are no values in {_some(empty)}." if empty else "")
         )
     if len(places) < len(x):
         listed = _some(f"{row + 1:,}" for row in (~whole).nonzero()[0][:6])
         notes.append(
-            f"Left out {_count(len(x) - len(places))} of {purpose} data with missing values: {listed}."
+            f"Left out {counted(len(x) - len(places), 'row')} "
+            f"of {purpose} data with missing values: {listed}."
         )
         x, y = x[whole], y[whole]
     if max(x.max(), -x.min(), y.max(), -y.min()) > _LARGEST:
@@ -133,10 +139,6 @@ def _complete(
     if classes is not None and (y.min() < 0 or not np.allclose(y.sum(axis=1), 1)):
         raise AnfisError("Classes given as several columns need a single 1 in each row, and 0 elsewhere.")
     return Samples(x, y, inputs, outputs, classes, places, notes=tuple(notes))
-
-
-def _count(rows: int) -> str:
-    return f"{rows:,} row{'' if rows == 1 else 's'}"
 
 
 def _some(items: Iterable[str]) -> str:
@@ -149,10 +151,6 @@ def _table(values: Any, what: str) -> Floats:
     if table.ndim not in (1, 2) or table.shape[1:] == (0,):
         raise AnfisError(f"{what} must have the shape (rows,) or (rows, columns), not {table.shape}.")
     return table[:, None] if table.ndim == 1 else table
-
-
-def _numbered(count: int, stem: str = "input") -> tuple[str, ...]:
-    return tuple(f"{stem}{number}" for number in range(1, count + 1))
 
 
 def _names(

@@ -28,7 +28,6 @@ class Fit:
     baseline: list[Metrics]
     rmse: float  # over all outputs
     no_rule: Indices  # positions in the set
-    out_of_range: Indices
     drawn: Indices  # few enough rows to plot: evenly spread, with the worst among them
     free_run: Floats | None = None
 
@@ -48,8 +47,7 @@ class Assessment:
     @property
     def answers(self) -> list[str]:
         """What each entry of a fit's measures is about."""
-        recipe = self.dataset.recipe
-        return [recipe.outputs[0].column] if recipe.classes else recipe.output_names
+        return self.dataset.recipe.answers
 
     @property
     def judged(self) -> str:
@@ -136,11 +134,16 @@ def _baselines(dataset: Dataset) -> dict[str, list[Metrics]]:
     return {name: all_metrics(s.y, line.predict(s.x), classes=classes) for name, s in dataset.sets.items()}
 
 
+def thinned(count: int, most: int = MAX_DRAWN) -> Indices:
+    """At most ``most`` evenly spread positions."""
+    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+
+
 def _drawn(misses: Floats) -> Indices:
     if len(misses) <= MAX_DRAWN:
         return np.arange(len(misses))
     worst = np.argpartition(misses, -30)[-30:]
-    return np.union1d(np.linspace(0, len(misses) - 1, MAX_DRAWN).astype(np.intp), worst)
+    return np.union1d(thinned(len(misses)), worst)
 
 
 def assess(system: System, dataset: Dataset, *, simulate: bool = True) -> Assessment:
@@ -163,7 +166,6 @@ def assess(system: System, dataset: Dataset, *, simulate: bool = True) -> Assess
             _baselines(dataset)[name],
             rmse(samples.y, predicted),
             np.unique(inference.no_rule.nonzero()[0]),
-            np.unique(inference.out_of_range.nonzero()[0]),
             _drawn(np.abs(predicted - samples.y).sum(axis=1)),
             free_run(system, dataset.recipe, samples) if runs_free else None,
         )

@@ -48,14 +48,12 @@ def bind(model: Model, data: Data) -> tuple[Data, Recipe]:
 @lru_cache(maxsize=4)
 def _with_roles(data: Data, recipe: Recipe) -> tuple[Data, Recipe]:
     lagged = dict.fromkeys(feature.column for feature in recipe.inputs if feature.shift)
-    lags = tuple(
-        Lag(c, tuple(dict.fromkeys(-f.shift for f in recipe.inputs if f.column == c))) for c in lagged
-    )
+    lags = tuple(Lag(c, tuple(-f.shift for f in recipe.inputs if f.column == c)) for c in lagged)
     setup = replace(
         data.setup,
         inputs=tuple(recipe.input_columns),
         targets=tuple(dict.fromkeys(feature.column for feature in recipe.outputs)),
-        task="classification" if recipe.classes else "regression",
+        task=recipe.task,
         lags=lags,
         horizon=recipe.outputs[0].shift,
     )

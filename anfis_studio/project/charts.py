@@ -14,7 +14,7 @@ from anfis_studio.fis.sampling import Surface
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import MembershipFunction, Variable
 from anfis_studio.fis.term_edits import extent
-from anfis_studio.project.assessment import MAX_DRAWN
+from anfis_studio.project.assessment import thinned
 from anfis_studio.project.design import Design
 
 GUIDE = -1  # the colour of reference lines; any other number picks from the palette
@@ -71,11 +71,6 @@ class Confusion:
         """The counts."""
         names = ("actual", *(f"predicted {label}" for label in self.classes))
         return table_of(self.title, names, (self.classes, *self.counts.T))
-
-
-def thinned(count: int, most: int = MAX_DRAWN) -> Indices:
-    """At most ``most`` evenly spread positions."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
 
 
 def plottable(column: Column, rows: Indices) -> Floats:

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from anfis_studio.fis.slots import curved_slots
-from anfis_studio.fis.wording import number
+from anfis_studio.fis.wording import number, term_count
 from anfis_studio.project.design import Design
 from anfis_studio.project.metrics import figure
 
@@ -31,7 +30,6 @@ def comparison(
     for design, known in zip(designs, scores, strict=True):
         system, run = design.system, design.run
         method = run.method if run else "simplified" if design.data else "not trained here"
-        terms = sum(len(slot.variable(system).mfs) for slot in curved_slots(system))
         figures = [figure(known.get(name, float("nan"))) for name in measures]
         seconds = f"{run.seconds:.2f}" if run else "–"
         rows.append(
@@ -39,7 +37,7 @@ def comparison(
                 design.name,
                 method + ", edited" * design.edited,
                 f"{len(system.rules):,}",
-                f"{terms:,}",
+                f"{term_count(system):,}",
                 *figures,
                 seconds,
             ]

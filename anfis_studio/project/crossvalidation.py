@@ -18,8 +18,8 @@ from anfis_studio.learn.training import train
 from anfis_studio.project.assessment import answers
 from anfis_studio.project.design import Design, Validation
 from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics
-from anfis_studio.project.runs import ShouldStop, starting_point, training_arguments
-from anfis_studio.project.settings import CURRENT, Settings
+from anfis_studio.project.runs import ShouldStop, chosen_settings, starting_point, training_arguments
+from anfis_studio.project.settings import Settings
 
 _WORTH_PROCESSES = 1.5  # seconds of work left; starting the processes costs about half of this
 
@@ -76,9 +76,7 @@ def cross_validate(
     >>> cross_validate(example("iris").data, folds=3).mean("Accuracy") > 0.9
     True
     """
-    settings = settings or Settings()
-    if start is None and settings.structure == CURRENT:
-        raise AnfisError("There is no design to start from. Choose another structure.")
+    settings = chosen_settings(settings, start)
     if start is not None and start.data is not None:
         raise AnfisError(
             f"'{start.name}' has already learned from rows that the folds would hold out. "
@@ -109,14 +107,12 @@ def cross_validate(
     for score in rest:
         scores.append(score)
         progress(len(scores) / folds)
-    recipe = whole.recipe
-    names = (recipe.outputs[0].column,) if recipe.classes else tuple(recipe.output_names)
     title = f"{start.name}, tuned" if start else settings.title
     options = "".join(f", {name} {value}" for name, value in settings.options.items())
-    inputs = counted(len(recipe.inputs), "input")
+    inputs = counted(len(whole.recipe.inputs), "input")
     return Validation(
         f"{title}{options}; {inputs} of {data.table.name}; {folds} folds",
         data.table.name,
-        names,
+        tuple(whole.recipe.answers),
         tuple(scores),
     )

@@ -8,8 +8,8 @@ import numpy as np
 from anfis_studio.data.dataset import CHECKING, TRAINING
 from anfis_studio.data.overview import histogram
 from anfis_studio.fis.arrays import Floats
-from anfis_studio.project.assessment import Assessment
-from anfis_studio.project.charts import GUIDE, SET_COLOURS, Chart, Confusion, Series, thinned
+from anfis_studio.project.assessment import Assessment, thinned
+from anfis_studio.project.charts import GUIDE, SET_COLOURS, Chart, Confusion, Series
 from anfis_studio.project.design import Design
 from anfis_studio.project.metrics import confusion
 

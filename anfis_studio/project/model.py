@@ -14,7 +14,6 @@ from anfis_studio.data.timeline import oldest_first, shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Bools, Floats
 from anfis_studio.fis.inference import Inference
-from anfis_studio.fis.names import find_name
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import counted, number
 from anfis_studio.learn.classes import probabilities
@@ -102,16 +101,17 @@ class Model:
                 notices.append(
                     f"{counted(int(rows.sum()), 'row')}: {remark} ({row_list(np.flatnonzero(rows))})."
                 )
-        if (remarks != "").any():
+        doubtful = remarks != ""
+        if doubtful.any():
             columns.append(
                 Column("warning", "text", np.array([r[2:] or None for r in remarks], dtype=object))
             )
         return Prediction(
             extended(table, columns),
             len(columns),
-            remarks != "",
+            doubtful,
             tuple(notices),
-            tuple(self._forecast(series)),
+            tuple(self._forecast(recipe, series)),
         )
 
     def _doubts(
@@ -143,12 +143,9 @@ class Model:
                 )
         return doubts
 
-    def _forecast(self, table: Table) -> list[str]:
+    def _forecast(self, recipe: Recipe, table: Table) -> list[str]:
         """For a model with lags, sentences with the values that follow the table's last row."""
-        recipe = self.recipe_for(table.names)
-        if not recipe.is_series or not all(
-            find_name(n, table.names) is not None for n in recipe.input_columns
-        ):
+        if not recipe.is_series:
             return []
         spare, horizon = -max(feature.shift for feature in recipe.inputs), recipe.outputs[0].shift
         longer = replace(table, columns=tuple(_padded(column, spare) for column in table.columns))

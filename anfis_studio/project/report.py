@@ -173,7 +173,8 @@ def _system_sections(design: Design, assessment: Assessment | None) -> list[Sect
 
 def sections(project: Project, project_name: str) -> list[Section]:
     """The report on the design in view."""
-    design = project.design().settled()
+    in_view = project.design()
+    design = in_view.settled()
     assessment, data, run = _assessed(design, project.data), design.data or project.data, design.run
     found = [_data_section(data, assessment)] if data and assessment else []
     found.append(_settings_section(design))
@@ -198,7 +199,10 @@ def sections(project: Project, project_name: str) -> list[Section]:
         and (validation.table_name, list(validation.answers)) == (data.table.name, assessment.answers)
     ]
     if len(project.designs) > 1:
-        others = (_assessed(each.settled(), project.data) for each in project.designs)
+        others = (
+            assessment if each is in_view else _assessed(each.settled(), project.data)
+            for each in project.designs
+        )
         rows, remark = comparison(project.designs, [other.scores() if other else {} for other in others])
         found.append(Section("Comparison", [remark] * bool(remark), table=rows))
     found += _system_sections(design, assessment)

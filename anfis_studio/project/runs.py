@@ -22,9 +22,12 @@ from anfis_studio.project.settings import CURRENT, Settings
 ShouldStop = Callable[[], bool]
 
 
-def task_of(dataset: Dataset) -> str:
-    """The task, as the engine names it."""
-    return "classification" if dataset.recipe.classes else "regression"
+def chosen_settings(settings: Settings | None, start: Design | None) -> Settings:
+    """The settings or the defaults, refused if they call for a design to start from and there is none."""
+    settings = settings or Settings()
+    if start is None and settings.structure == CURRENT:
+        raise AnfisError("There is no design to start from. Choose another structure.")
+    return settings
 
 
 def training_arguments(
@@ -40,7 +43,7 @@ def training_arguments(
         "structure": settings.structure if settings.structure in STRUCTURES else None,
         "method": settings.method,
         "seed": settings.seed,
-        "task": task_of(dataset),
+        "task": dataset.recipe.task,
         "input_names": dataset.recipe.input_names,
         "output_names": dataset.recipe.output_names,
         "keep_outliers": keep_outliers,
@@ -74,9 +77,7 @@ def run(
     """
     if data is None:
         raise AnfisError("There is no data to train on. Import a table, or sample the system.")
-    settings = settings or Settings()
-    if start is None and settings.structure == CURRENT:
-        raise AnfisError("There is no design to start from. Choose another structure.")
+    settings = chosen_settings(settings, start)
     if start is not None:
         settings = replace(settings, structure=CURRENT)
     data, dataset, system = starting_point(data, start)

@@ -13,7 +13,7 @@ from anfis_studio.project.assessment import answers
 from anfis_studio.project.charts import SET_COLOURS, Chart, Series
 from anfis_studio.project.design import Design
 from anfis_studio.project.metrics import rmse
-from anfis_studio.project.runs import ShouldStop, task_of
+from anfis_studio.project.runs import ShouldStop
 
 NEGLIGIBLE = 0.01  # an input's share of importance
 _ALLOWANCE = 0.05
@@ -36,7 +36,7 @@ def candidates(
     (data, recipe), dataset = design.bound(fallback), design.dataset(fallback)
     x, y, classes = dataset.training.x, dataset.training.y, bool(recipe.classes)
     for step in simplifications(
-        design.system, x, y, task=task_of(dataset), max_terms=max_terms, should_stop=should_stop
+        design.system, x, y, task=dataset.recipe.task, max_terms=max_terms, should_stop=should_stop
     ):
         errors = {
             name: rmse(s.y, answers(step.system, s.x, classes=classes))
@@ -72,7 +72,7 @@ def column_importance(design: Design, fallback: Data | None) -> dict[str, float]
     """Each input column's share of the prediction, the largest first."""
     dataset = design.dataset(fallback)
     shares = importance(
-        design.settled().system, dataset.training.x, dataset.training.y, task=task_of(dataset)
+        design.settled().system, dataset.training.x, dataset.training.y, task=dataset.recipe.task
     )
     totals = dict.fromkeys(dataset.recipe.input_columns, 0.0)
     for feature, share in zip(dataset.recipe.inputs, shares, strict=True):

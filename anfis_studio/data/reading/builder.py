@@ -72,7 +72,7 @@ class TableBuilder:
         lines = np.concatenate(self._lines)
         self._note_rows(lines)
         given = self.layout.names + [""] * (self.layout.width - len(self.layout.names))
-        kept = [i for i, chunks in enumerate(self.chunks) if given[i] or any(map(_is_filled, chunks))]
+        kept = [i for i, chunks in enumerate(self.chunks) if given[i] or any(map(columns.is_filled, chunks))]
         names = self._distinct([given[i] for i in kept])
         surveys = [columns.survey(self.chunks[i]) for i in kept]
         marks, decimal = columns.decimal_marks(surveys, options)
@@ -205,10 +205,6 @@ class TableBuilder:
 def _compact(chunk: Chunk) -> Chunk:
     """A chunk as floats, if it holds nothing else."""
     return chunk.astype(float) if chunk.dtype == object and set(map(type, chunk)) == {float} else chunk
-
-
-def _is_filled(chunk: Chunk) -> bool:
-    return chunk.dtype != object or bool((chunk != "").any())
 
 
 def _some(items: Sequence[object], count: int = 0) -> str:

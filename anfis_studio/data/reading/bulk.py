@@ -28,7 +28,7 @@ class BulkParser:
             if found.kind == "number"
             and not found.is_identifier
             and mark == self.decimal
-            and any(chunk.dtype != object or (chunk != "").any() for chunk in head[index])
+            and any(map(columns.is_filled, head[index]))
         ]
 
     def parse(self, text: str, first_line: int) -> tuple[NDArray[np.int64], list[Chunk]] | None:

@@ -23,6 +23,11 @@ _MISSING_TEXT = frozenset(("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "
 _IDENTIFIER = re.compile(r"0\d+|-?\d{16,}")
 
 
+def is_filled(chunk: Chunk) -> bool:
+    """Whether a chunk holds anything but empty text."""
+    return chunk.dtype != object or bool((chunk != "").any())
+
+
 @dataclass(frozen=True)
 class Survey:
     """What a sample says of a column."""

@@ -11,6 +11,7 @@ from anfis_studio.fis.operators import AGGREGATIONS, DEFUZZIFIERS, IMPLICATIONS
 from anfis_studio.fis.system import System
 from anfis_studio.formats.probes import output_spans, probe_rows, ranges
 
+LARGEST_FLOAT = 3.4e38
 FLOAT_TOLERANCE = 1e-4  # of an output's range
 _TRIALS, _MOST_PICKED_WRONGLY = 300, 0.01
 _FLOAT_STEP = float(np.finfo(np.float32).eps)
@@ -20,7 +21,7 @@ def limits(single: bool) -> dict[str, float]:
     """The constants that the templates need. ``never`` stands for the logarithm of 0."""
     return {
         "single": single,
-        "largest": 3.4e38 if single else 1.79e308,
+        "largest": LARGEST_FLOAT if single else 1.79e308,
         "largest_exponent": 88.0 if single else 709.0,
         "never": -1e36 if single else -1e300,
         "series_below": 0.03 if single else 0.001,
@@ -29,7 +30,7 @@ def limits(single: bool) -> dict[str, float]:
 
 def to_float(values: Floats | float) -> Floats:
     """The nearest 32-bit values, as doubles."""
-    return np.asarray(np.clip(values, -3.4e38, 3.4e38), dtype=np.float32).astype(float)
+    return np.asarray(np.clip(values, -LARGEST_FLOAT, LARGEST_FLOAT), dtype=np.float32).astype(float)
 
 
 def origins(system: System) -> Floats:

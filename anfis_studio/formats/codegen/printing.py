@@ -8,11 +8,12 @@ from typing import ClassVar
 import numpy as np
 
 from anfis_studio.errors import AnfisError
+from anfis_studio.formats.codegen.precision import LARGEST_FLOAT
 from anfis_studio.formats.codegen.program import Function, Program, Table, comment_in
 from anfis_studio.formats.templating import one_line
 
 _WIDTH = 100
-_SMALLEST_FLOAT, _LARGEST_FLOAT = 1.2e-38, 3.4e38
+_SMALLEST_FLOAT = 1.2e-38
 _RANKS: dict[type, int] = {ast.Or: 1, ast.And: 2, ast.Add: 4, ast.Sub: 4, ast.Mult: 5, ast.Div: 5}
 _COMPARISON, _UNARY, _ATOM = 3, 6, 7
 SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.USub: "-"}
@@ -46,7 +47,7 @@ class ExpressionPrinter:
     def real(self, value: float) -> str:
         """A real number, with the digits that its type can hold."""
         if self.single:
-            if abs(value) > _LARGEST_FLOAT:
+            if abs(value) > LARGEST_FLOAT:
                 raise AnfisError(f"The number {value:.3g} is too large for float. Export as double.")
             return str(np.float32(value if abs(value) >= _SMALLEST_FLOAT else 0.0))
         return repr(float(value))

@@ -1,6 +1,7 @@
 """MATLAB's rule viewer: each rule firing for one row of inputs, and the output they add up to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -28,7 +29,7 @@ class InferenceFigure:
     lit: int | None = None
     title = "Rule inference"
 
-    @property
+    @cached_property
     def rules(self) -> list[int]:
         """The rules shown, from the top."""
         return self.trace.strongest(_MOST_RULES, in_order_up_to=8)

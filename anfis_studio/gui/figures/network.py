@@ -1,6 +1,7 @@
 """The system as Jang's five-layer network, with each node's value."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -37,7 +38,7 @@ class NetworkFigure:
     lit: int | None = None
     title = "The five layers"
 
-    @property
+    @cached_property
     def rules(self) -> list[int]:
         """The rules shown, from the top."""
         return sorted(self.trace.strongest(_MOST_RULES, _MOST_RULES))
@@ -45,7 +46,7 @@ class NetworkFigure:
     @property
     def least_size(self) -> tuple[int, int]:
         """The room it needs to be legible."""
-        return 700, _HEAD + _PITCH * max(map(len, self._layers())) + 6
+        return 700, _HEAD + _PITCH * max(map(len, self._layers)) + 6
 
     @property
     def size(self) -> tuple[int, int]:
@@ -54,6 +55,7 @@ class NetworkFigure:
     def numbers(self) -> Table:
         return self.trace.numbers()
 
+    @cached_property
     def _layers(self) -> list[list[_Node]]:
         system, layers, rules = self.trace.system, self.trace.layers, self.rules
         used = {r: [(i, abs(t) - 1) for i, t in enumerate(system.rules[r].antecedent) if t] for r in rules}
@@ -145,7 +147,7 @@ class NetworkFigure:
         return boxes
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        layers, line = self._layers(), painter.fontMetrics().height()
+        layers, line = self._layers, painter.fontMetrics().height()
         boxes = self._lay_out(layers, area)
         for (box, *_), heading in zip(boxes, self._headings(), strict=True):
             for row, (text, colour) in enumerate(zip(heading, (theme.text, theme.muted), strict=True)):

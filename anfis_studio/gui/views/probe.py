@@ -63,8 +63,9 @@ class ProbeBar(SystemView):
     def refresh(self) -> None:
         if self.differs("inputs", self.system.input_names, self._skipped):
             self._rebuild()
+        probe = self.document.probe
         for index, field in self.fields.items():
-            value, (low, high) = self.document.probe[index], extent(self.system.inputs[index])
+            value, (low, high) = probe[index], extent(self.system.inputs[index])
             field.show_text(number(value, digits_within(low, high)))
             slider = self.sliders[index]
             slider.blockSignals(True)

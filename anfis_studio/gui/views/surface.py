@@ -19,7 +19,8 @@ from anfis_studio.gui.widgets.layouts import MARGIN, column, row
 from anfis_studio.gui.widgets.notice import Notice
 from anfis_studio.gui.widgets.plots import FigureView
 from anfis_studio.gui.workspace import Workspace
-from anfis_studio.project.charts import curve_chart, thinned
+from anfis_studio.project.assessment import thinned
+from anfis_studio.project.charts import curve_chart
 
 _POINTS = {"curve": 301, "solid": 33, "map": 81}
 _QUICK = 2_000_000  # conditions to evaluate that still fit in a frame

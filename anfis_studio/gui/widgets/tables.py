@@ -11,14 +11,13 @@ from anfis_studio.data.table import Table
 from anfis_studio.data.writing import spreadsheet_text
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.wording import number
+from anfis_studio.gui.figures.figure import LEFT, RIGHT
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip, explained
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 clipboard = QGuiApplication.clipboard
 _ROOT = QModelIndex()
 _MOST_COPIED = 200_000  # cells
@@ -61,17 +60,15 @@ class Cells(QAbstractTableModel):
             else None
         )
 
-    def reshape(self, headings: Sequence[str], count: int) -> bool:
-        """Announce new content. The selection survives unless the shape changed, which is returned."""
-        changed = list(headings) != self.headings or count != len(self.order)
-        if changed:
+    def reshape(self, headings: Sequence[str], count: int) -> None:
+        """Announce new content. The selection survives unless the shape changed."""
+        if list(headings) != self.headings or count != len(self.order):
             self.beginResetModel()
             self._sorting = self._sorting if list(headings) == self.headings else None
             self.headings, self.order = list(headings), self._sorted(count)
             self.endResetModel()
         elif count:
             self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(headings) - 1))
-        return changed
 
     def _sorted(self, count: int) -> Sequence[int]:
         if self._sorting is None:
@@ -139,10 +136,10 @@ class DataCells(Cells):
         self._table = Table(())
         self.tint: Callable[[int, int], QColor | None] = lambda row, column: None
 
-    def show_table(self, table: Table) -> bool:
+    def show_table(self, table: Table) -> None:
         """Show another table."""
         self._table = table
-        return self.reshape(table.names, len(table))
+        self.reshape(table.names, len(table))
 
     def text(self, row: int, column: int) -> str:
         return self._table.columns[column].text(row)

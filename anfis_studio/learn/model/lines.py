@@ -9,6 +9,7 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.consequents import consequent_coefficients
 from anfis_studio.fis.system import MembershipFunction, System, Variable
+from anfis_studio.learn.limits import line_size
 from anfis_studio.learn.state import Scaling
 
 
@@ -18,8 +19,7 @@ class Lines:
     def __init__(self, system: System, scaling: Scaling) -> None:
         self._system, self._scaling = system, scaling
         self._table = np.array([rule.consequent for rule in system.rules], dtype=np.intp).T
-        linear = any(term.shape == "linear" for output in system.outputs for term in output.mfs)
-        self.size = len(system.inputs) + 1 if linear else 1
+        self.size = line_size(system)
         real = np.array([consequent_coefficients(system, output) for output in range(len(self._table))])
         self.blank = not real.any()
         real[..., -1] += real[..., :-1] @ scaling.input_centres - np.array(scaling.output_centres)[:, None]
@@ -72,17 +72,12 @@ class Unknowns:
         flat = labels.ravel()
         self._free = (flat >= 0).nonzero()[0]
         _, first, self._source = np.unique(flat[self._free], return_index=True, return_inverse=True)
-        self._first = self._free[first]
         self.plain = len(first) == len(flat)  # S only reorders, so it is left out
         self.fixed = np.where(flat < 0, start.ravel(), 0.0)
-        self.per_column = np.bincount(self._first % labels.shape[-1], minlength=labels.shape[-1])
+        self.per_column = np.bincount(self._free[first] % labels.shape[-1], minlength=labels.shape[-1])
         order = np.argsort(self._source, kind="stable")
         self._grouped = self._free[order]
         self._starts = np.searchsorted(self._source[order], np.arange(len(first)))
-
-    def pick(self, lines: Floats) -> Floats:
-        """z, for flattened lines."""
-        return lines if self.plain else lines[self._first]
 
     def gather(self, values: Floats) -> Floats:
         """Sᵀ applied along the last axis."""

@@ -30,12 +30,10 @@ class Prior:
     ceiling: float = MOST_RIDGE  # on λ; it rises with each update
 
     @classmethod
-    def first(cls, shape: tuple[int, ...], noise: float = 1.0) -> Prior:
+    def first(cls, shape: tuple[int, ...]) -> Prior:
         """A mild guess, for lines of this shape."""
         outputs, rules, size = shape
-        return cls(
-            np.full(outputs, noise), np.ones((outputs, 2, size)) * np.array(_FIRST_RIDGE)[:, None], rules
-        )
+        return cls(np.ones(outputs), np.ones((outputs, 2, size)) * np.array(_FIRST_RIDGE)[:, None], rules)
 
     def add_to(self, gram: Floats, output: int) -> None:
         """Add one output's penalty to a contiguous AᵀA, in place."""

@@ -31,10 +31,10 @@ class RuleCells(Cells):
     def titles(self) -> list[str]:
         raise NotImplementedError
 
-    def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> bool:
+    def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> None:
         self.system, self.shares, self.leanings = system, shares, leanings
         self._short_names = wording.short_names(system.input_names + system.output_names)
-        return self.reshape(self.titles(), len(system.rules))
+        self.reshape(self.titles(), len(system.rules))
 
 
 class SentenceCells(RuleCells):
@@ -91,17 +91,25 @@ class EditableCells(RuleCells):
     def titles(self) -> list[str]:
         return ["Rule", *self.system.input_names, "Join", *self.system.output_names, "Weight", "Lock"]
 
-    def _part(self, column: int) -> Any:
-        """A variable's slot, or the name of one of a rule's other fields."""
-        places, count = slots(self.system), len(self.system.inputs)
-        return ["number", *places[:count], "connective", *places[count:], "weight", "locked"][column]
+    def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> None:
+        places, count = slots(system), len(system.inputs)
+        # Per column, a variable's slot, or the name of one of a rule's other fields.
+        self._parts: list[Any] = [
+            "number",
+            *places[:count],
+            "connective",
+            *places[count:],
+            "weight",
+            "locked",
+        ]
+        super().show_rules(system, shares, leanings)
 
     def value(self, row: int, column: int) -> Any:
-        rule, part = self.system.rules[row], self._part(column)
+        rule, part = self.system.rules[row], self._parts[column]
         return getattr(rule, part, row + 1) if isinstance(part, str) else part.used_by(rule)
 
     def choices(self, column: int) -> list[tuple[Any, str]]:
-        part = self._part(column)
+        part = self._parts[column]
         if isinstance(part, str):
             return [("and", "and"), ("or", "or")] * (part == "connective")
         variable = part.variable(self.system)
@@ -110,13 +118,13 @@ class EditableCells(RuleCells):
         return [(0, "–"), *((index, wording.term_text(variable, index)) for index in indices)]
 
     def text(self, row: int, column: int) -> str:
-        part, value = self._part(column), self.value(row, column)
+        part, value = self._parts[column], self.value(row, column)
         if isinstance(part, str):
             return "" if part == "locked" else wording.number(value) if part == "weight" else str(value)
         return wording.term_text(part.variable(self.system), value) if value else "–"
 
     def extra(self, row: int, column: int, role: int) -> Any:
-        part, value = self._part(column), self.value(row, column)
+        part, value = self._parts[column], self.value(row, column)
         if role == Role.EditRole:
             return self.text(row, column)
         if role == Role.CheckStateRole and part == "locked":
@@ -132,10 +140,10 @@ class EditableCells(RuleCells):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         kinds = {"number": Qt.ItemFlag.NoItemFlags, "locked": Qt.ItemFlag.ItemIsUserCheckable}
-        return super().flags(index) | kinds.get(self._part(index.column()), Qt.ItemFlag.ItemIsEditable)
+        return super().flags(index) | kinds.get(self._parts[index.column()], Qt.ItemFlag.ItemIsEditable)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        row, part, shown = self.order[index.row()], self._part(index.column()), self.system
+        row, part, shown = self.order[index.row()], self._parts[index.column()], self.system
 
         def change(system: System) -> System:
             if system.rules != shown.rules:  # undone, or another design chosen, while the cell was open
