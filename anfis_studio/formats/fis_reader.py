@@ -32,9 +32,10 @@ _TYPE_2 = "This is an interval type-2 system; only type-1 systems can be opened.
 _END = r"[\s;]*+(?:[%#].*)?"
 _HEADING = re.compile(rf"\[\s*(system|rules|input|output)\s*+(\d{{0,9}})\s*\]{_END}", re.IGNORECASE)
 _TEXT = re.compile(rf"""(?:['‘’](.*?)['‘’]|["“](.*?)["”]|([\w.+-]*)){_END}""")
+_AFTER_RULE = re.compile(r"[%#]|;(?![\s;]*[-\d][-\d.\s]*,)")  # a second rule is not a remark to drop
 _LIST = re.compile(rf"\[([^][]*)\]{_END}")
 _TERM = re.compile(
-    rf"""['"‘’“](.*)['"‘’”]\s*:\s*['"‘’“]([^'"‘’”]*)['"‘’”]\s*,?\s*\[([^][]*)\](\s*,\s*\[.*)?{_END}"""
+    rf"""['"‘’“](.*?)['"‘’”]\s*:\s*['"‘’“]([^'"‘’”]*)['"‘’”]\s*,?\s*\[([^][]*)\](\s*,\s*\[.*)?{_END}"""
 )
 
 Line = tuple[int, str]
@@ -83,7 +84,7 @@ class FisReader:
         elif not role:
             raise AnfisError(f"A .fis file starts with [System], not with '{line[:40]}'.")
         elif role == "rules":
-            self._sections[role][-1].items.append((number, re.split(r"[%#;]", line)[0].strip()))
+            self._sections[role][-1].items.append((number, _AFTER_RULE.split(line)[0].strip()))
         else:
             _file_entry(
                 self._sections[role][-1], _SYSTEM_KEYS if role == "system" else _VARIABLE_KEYS, number, line

@@ -14,6 +14,7 @@ from anfis_studio.formats.rule_sentences import SentenceParser
 
 RULE_FORMS = ("verbose", "symbolic", "indexed")
 
+_COMMENT = re.compile(r"\s*(?:%|#(?!\d+(?:\s+is\s|\s*[=~!]=).*(?:\bthen\b|=>)))")  # '#2' can open a rule
 _NUMBERS = re.compile(r"[-+−\d.\s]+")
 _INDEXED = re.compile(r"[-+−\d.\s]+,")
 _SENTENCE = re.compile(r"\bthen\b|=>", re.IGNORECASE)
@@ -97,7 +98,7 @@ def parse_rules(system: System, text: str) -> tuple[tuple[Rule, ...], list[RuleE
         existing[_as_spoken(old)].append(old)
     rules, errors = [], []
     for line_number, line in enumerate(re.split(r"\r\n?|\n", text)):
-        if not line.strip() or (line.lstrip().startswith(("%", "#")) and "\t" not in line):
+        if not line.strip() or (_COMMENT.match(line) and "\t" not in line):
             continue
         try:
             rule, spoken = _parse_line(vocabulary, rows, line)

@@ -142,3 +142,8 @@ def test_damaged_text_gives_marks_within_its_lines():
         rules, errors = parse_rules(TIPPER, line)
         replace(TIPPER, rules=rules)
         assert all(0 <= error.start < error.end <= len(line) for error in errors), line
+
+
+def test_a_rule_that_opens_with_a_position_is_not_a_comment():
+    text = "#1==poor => tip=cheap\n#2 is rancid then tip is cheap\n#1 is a remark\n#1. If a then b"
+    assert parse_rules(tipper(), text) == ((Rule((1, 0), (1,)), Rule((0, 1), (1,))), [])
