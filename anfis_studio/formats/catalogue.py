@@ -34,6 +34,10 @@ class ExportOptions:
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:
             raise AnfisError(f"The precision is 'double' or 'float', not '{self.precision}'.")
+        for switch in ("saturate", "self_test"):
+            if (value := getattr(self, switch)) not in (True, False):
+                raise AnfisError(f"The option '{switch}' is True or False, not {value!r}.")
+            object.__setattr__(self, switch, bool(value))
         if self.points is not None and not (hasattr(self.points, "__index__") and self.points >= 2):
             raise AnfisError(
                 f"A lookup table needs a whole number of points, 2 or more, not {self.points!r}."

@@ -49,7 +49,7 @@ class Translation:
     def _refuse_narrow_ranges(self) -> None:
         curved = self.system.inputs + (self.system.outputs if self.system.kind == "mamdani" else ())
         for variable, span in zip(curved, np.ptp(ranges(curved), axis=0), strict=True):
-            if variable.mfs and 0 < span < 1000 * _EPSILON:
+            if variable.mfs and span < 1000 * _EPSILON and (span or variable not in self.system.inputs):
                 raise AnfisError(
                     f"The range of '{variable.name}' is too narrow for fuzzylite, which takes numbers "
                     "within 0.000001 as equal. Use a smaller unit, or export as C."

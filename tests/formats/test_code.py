@@ -129,6 +129,7 @@ def test_not_of_a_saturated_sigmoid_still_fires(tmp_path):
     [
         (random_system(20), "level to seven digits"),
         (cases.shifted(random_system(1, shapes=["gaussmf"]), 1e39), "too large for float"),
+        (replace(tipper(), rules=[Rule((1, 1), (1,), 1e-60)]), "rule 1 is too small"),
         (
             replace(tipper(), outputs=[variable("y", 0, 1, **dict.fromkeys("abc", ("gaussmf", 1, 12)))]),
             "too far",
@@ -197,6 +198,24 @@ def test_python_module_takes_rows_as_people_have_them(tmp_path):
         evaluate([1, 2, 3])
 
 
+def test_python_module_never_takes_named_columns_by_position(tmp_path):
+    import pandas as pd
+
+    save(tipper(), tmp_path / "m.py")
+    evaluate = runpy.run_path(str(tmp_path / "m.py"))["evaluate"]
+    frame = pd.DataFrame({"Food": [1, None], "service ": [2, 2]}, dtype="Float64")
+    wanted = pytest.approx(np.array([[7.0169], [np.nan]]), abs=1e-4, nan_ok=True)
+    assert evaluate(frame) == wanted
+    assert evaluate(np.ma.array([[2, 1], [2, 1]], mask=[[0, 0], [0, 1]])) == wanted
+    assert evaluate(frame.iloc[0]) == evaluate(pd.DataFrame([[2, 1]])) == evaluate([2, 1])
+    other = pd.DataFrame({"a": [2], "b": [1]})
+    with pytest.raises(ValueError, match="no column 'service'"):
+        evaluate(other)
+    inputs = [replace(v, name=f"input{n}") for n, v in enumerate(tipper().inputs, 1)]
+    save(replace(tipper(), inputs=inputs), tmp_path / "m.py")
+    assert runpy.run_path(str(tmp_path / "m.py"))["evaluate"](other) == evaluate([2, 1])
+
+
 def test_python_module_warns_where_no_rule_fires(tmp_path):
     save(replace(tipper(), rules=[Rule((0, 1), (1,))]), tmp_path / "m.py")
     with pytest.warns(UserWarning, match="No rule fired"):
@@ -211,7 +230,7 @@ def test_matlab_function_takes_a_column_as_simulink_passes_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stem", "advice"), [("my model", "my_model.m"), ("max", "x_max.m"), ("fire", "x_fire.m")]
+    ("stem", "advice"), [("my model", "my_model.m"), ("sum", "x_sum.m"), ("fire", "x_fire.m")]
 )
 def test_a_file_name_that_matlab_cannot_call_is_pointed_out(stem, advice):
     assert advice in render(tipper(), "m", stem).notes[0]

@@ -50,6 +50,7 @@ def test_the_extension_chooses_the_exact_format():
         ("m.fcl", {}, "cannot express"),
         ("m.py", {"precision": "float"}, "does not apply to py"),
         ("m.c", {"precision": "half"}, "'double' or 'float'"),
+        ("m.c", {"saturate": "no"}, "True or False"),
         ("m.c", {"colour": 1}, "not an export option"),
         ("m.c", {"format": "rust"}, "not an export format"),
         ("m.c", {"self_test": True}, "is a folder"),
@@ -67,6 +68,10 @@ def test_a_refusal_touches_no_file(tmp_path, name, options, cause):
 def test_a_preview_ignores_options_left_over_from_another_format():
     system = random_system(1)
     assert render(system, "py", "m", ExportOptions(precision="float", points=5)) == render(system, "py", "m")
+
+
+def test_a_switch_can_be_given_as_a_number():
+    assert "lock-range: true" in render(tipper(), "fll", "m", ExportOptions(saturate=1)).content
 
 
 def test_the_catalogue_loads_nothing_heavy():

@@ -107,6 +107,7 @@ def test_fll_saturates_on_request(tmp_path):
             "mom defuzz.*sum aggr",
         ),
         (replace(tipper(), rules=[Rule((1, 1), (-1,))]), "fll", "Rule 1 concludes with NOT"),
+        (replace(tipper(), outputs=[replace(tipper().outputs[0], range=(5, 5))]), "fll", "too narrow"),
         (
             replace(tipper(defuzzification="mom"), rules=[Rule((0, 1), (k,)) for k in (1, 3)]),
             "fll",

@@ -12,7 +12,7 @@ from anfis_studio.fis.consequents import consequent_coefficients, output_grid
 from anfis_studio.fis.inference import FAINT, LIFTED
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import conclusions, conditions, term_text
-from anfis_studio.formats.codegen.precision import limits, origins, rounded_in_order
+from anfis_studio.formats.codegen.precision import limits, origins, refuse_vanishing, rounded_in_order
 from anfis_studio.formats.codegen.program import Table
 from anfis_studio.formats.codegen.terms import TermCall, term_call
 from anfis_studio.formats.probes import ranges
@@ -42,6 +42,8 @@ class Layout:
         self.tables: dict[str, Table] = {}
         self.slots: list[Slot] = []
         self._origins = origins(system) if single else np.zeros(len(system.inputs))
+        if single:
+            refuse_vanishing(system)
         self._calls: dict[tuple[int, int], TermCall] = {}
         self._lay_out_variables()
         self._lay_out_rules()

@@ -40,6 +40,15 @@ def origins(system: System) -> Floats:
     return np.where(np.abs(middle) > 2 * (high - low), to_float(middle), 0.0)
 
 
+def refuse_vanishing(system: System) -> None:
+    """Refuse ranges and weights so small that float would take them, or their parts, for 0."""
+    sizes = [(f"The range of '{v.name}'", v.range[1] - v.range[0]) for v in system.inputs + system.outputs]
+    sizes += [(f"The weight of rule {n}", rule.weight) for n, rule in enumerate(system.rules, 1)]
+    for what, size in sizes:
+        if 0 < size < 1e-30:
+            raise AnfisError(f"{what} is too small for float. Export as double.")
+
+
 def rounded_in_order(heights: Floats) -> Floats:
     """Memberships as floats that compare as the doubles do, so that rounding makes no new maxima."""
     values, places = np.unique(heights, return_inverse=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import safe_names
+from anfis_studio.fis.rows import numbered
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import number, size
 from anfis_studio.formats.catalogue import Export, ExportOptions
@@ -29,10 +30,10 @@ MEANINGS = {
     Flag.BAD_INPUT.name: "an input is NaN or infinite, and every output is NaN",
 }
 
-# MATLAB's keywords, and the functions that the generated file calls.
+# MATLAB's keywords, and the names that the generated file and its self-test use.
 _MATLAB_WORDS = """break case catch classdef continue else elseif end for function global if otherwise parfor
 persistent return spmd switch try while abs assert double exp expm1 isempty isvector log log1p max min numel
-power reshape size zeros x y flags cases row outputs"""
+power reshape size zeros x y flags cases row outputs all fprintf sum good"""
 
 
 class SourceFile:
@@ -161,7 +162,8 @@ def python_code(system: System, stem: str, options: ExportOptions) -> Export:
         ]
     widest = max(len(system.rules), len(layout.slots), system.sample_points * values["mamdani"])
     values["slots"] = [replace(slot, label=one_line(slot.label)) for slot in layout.slots]
-    file.values |= values | {"block": max(200_000 // widest, 16)}
+    unnamed = system.input_names == numbered(len(system.inputs))  # then any columns go by position
+    file.values |= values | {"block": max(200_000 // widest, 16), "unnamed": unnamed}
     tables = {
         name: table for name, table in layout.tables.items() if options.saturate or "RANGES" not in name
     }
