@@ -14,8 +14,6 @@ from anfis_studio.formats.catalogue import FORMATS, Export, ExportOptions, forma
 from anfis_studio.formats.codegen import source
 from anfis_studio.formats.fis_file import fis_text, writing_notes
 
-__all__ = ["Export", "render", "save"]
-
 _DEFAULTS = ExportOptions()
 
 

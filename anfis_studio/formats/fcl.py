@@ -1,6 +1,7 @@
 """The Fuzzy Control Language of IEC 61131-7, which has only straight-edged terms and constants."""
 
 from dataclasses import replace
+from functools import partial
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import RULE_WORDS
@@ -69,17 +70,14 @@ def fcl_text(original: System) -> tuple[str, list[str]]:
     if system.kind == "sugeno":
         outputs, rules = _own_singletons(outputs, rules)
 
-    def described(variables: tuple[Variable, ...]) -> list[tuple[Variable, dict[str, str]]]:
-        return [(v, {term.name: _term(translation, v, term) for term in v.mfs}) for v in variables]
-
     # The standard pairs each OR with an AND, so a method that no rule uses is left to follow from the other.
     joins = {rule.connective.upper() for rule in rules if sum(map(bool, rule.antecedent)) > 1} or {"AND"}
     methods = {"AND": system.and_method, "OR": system.or_method, "ACT": system.implication}
     text = fill(
         "system.fcl",
         system=system,
-        inputs=described(system.inputs),
-        outputs=described(outputs),
+        outputs=outputs,
+        spelled=partial(_term, translation),
         method=_METHODS[system.defuzzification],
         operators={word: _OPERATORS[method] for word, method in methods.items() if word in (*joins, "ACT")},
         rules=list(translation.sentences(rules, outputs, together=False)),

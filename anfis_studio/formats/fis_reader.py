@@ -13,7 +13,7 @@ from anfis_studio.fis.system import OPERATOR_CHOICES, Kind, MembershipFunction, 
 from anfis_studio.fis.wording import counted
 from anfis_studio.formats.indexed_rules import parse_indexed
 from anfis_studio.formats.matlab_numbers import parse_number, parse_numbers
-from anfis_studio.formats.portable import renamed, with_variables
+from anfis_studio.formats.portable import first_few, renamed, with_variables
 
 OPERATOR_KEYS = {
     "AndMethod": "and_method",
@@ -157,8 +157,7 @@ class FisReader:
         result = distinct(name if name.strip() else spare for name, spare in zip(names, spares, strict=True))
         changed = [f"'{new}'" for old, new in zip(names, result, strict=True) if old != new]
         if changed:
-            listed = ", ".join(changed[:5]) + (" and so on" if len(changed) > 5 else "")
-            self.notes.append(f"Repeated or empty names of {of} became {listed}.")
+            self.notes.append(f"Repeated or empty names of {of} became {first_few(changed)}.")
         return result
 
     def _with_distinct_names(self, system: System) -> System:

@@ -1,5 +1,7 @@
 """The FuzzyLite Language."""
 
+from functools import partial
+
 import numpy as np
 
 from anfis_studio.fis.shapes import SHAPES, Corners
@@ -66,15 +68,12 @@ def fll_text(original: System, saturate: bool) -> tuple[str, list[str]]:
     translation, sugeno = Translation(original, system, "FLL"), system.kind == "sugeno"
     outputs, rules = with_zero_terms(system)
 
-    def described(variables: tuple[Variable, ...]) -> list[tuple[Variable, dict[str, str]]]:
-        return [(v, {term.name: _term(translation, v, term) for term in v.mfs}) for v in variables]
-
     setting = "TakagiSugeno" if sugeno else system.sample_points - 1
     text = fill(
         "system.fll",
         system=system,
-        inputs=described(system.inputs),
-        outputs=described(outputs),
+        outputs=outputs,
+        spelled=partial(_term, translation),
         saturate=saturate,
         aggregation="none" if sugeno else _OPERATORS[system.aggregation],
         defuzzifier=f"{_OPERATORS[system.defuzzification]} {setting}",

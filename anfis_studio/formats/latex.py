@@ -19,9 +19,7 @@ _SPECIAL = {character: f"\\{character}" for character in "#$%&_{}"} | {
     '"': r"\textquotedbl{}",
     "`": r"\textasciigrave{}",
 }
-_LATIN_CAPITALS = (
-    "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi omicron"  # TeX has no commands
-)
+_GREEK_WITHOUT_COMMANDS = "Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Omicron Rho Tau Chi omicron"
 
 
 def _escaped(name: str) -> str:
@@ -38,7 +36,7 @@ def _stand_in(character: str) -> str:
     if greek and "Α" <= character <= "ω":
         letter = greek[2].lower().replace("lamda", "lambda")
         letter = letter.title() if greek[1] == "CAPITAL" else letter
-        if letter not in _LATIN_CAPITALS.split():
+        if letter not in _GREEK_WITHOUT_COMMANDS.split():
             return rf"\ensuremath{{\{letter}}}"
     return rf"{{\scriptsize[U+{ord(character):04X}]}}\allowbreak"
 

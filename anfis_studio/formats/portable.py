@@ -59,12 +59,16 @@ def portable(
     return with_variables(system, named, name=namer([system.name], reserved)[0])
 
 
+def first_few(names: Sequence[str]) -> str:
+    """A list short enough for a note."""
+    return ", ".join(names[:6]) + (" and so on" if len(names) > 6 else "")
+
+
 def renaming_notes(system: System, safe: System) -> list[str]:
     """Which variables go by another name in ``safe``."""
     pairs = zip(system.input_names + system.output_names, safe.input_names + safe.output_names, strict=True)
     changed = [f"'{old}' as {new}" for old, new in pairs if old != new]
-    listed = ", ".join(changed[:6]) + (" and so on" if len(changed) > 6 else "")
-    return [f"Other programs will see {listed}."] if changed else []
+    return [f"Other programs will see {first_few(changed)}."] if changed else []
 
 
 def _remarks(system: System, safe: System) -> Iterator[Remark]:

@@ -14,11 +14,17 @@ from anfis_studio.fis.wording import conditions, number
 from anfis_studio.formats.codegen.source import require_rules
 from anfis_studio.formats.codegen.terms import Edge, edges
 from anfis_studio.formats.portable import renaming_notes
-from anfis_studio.formats.probes import probe_rows, ranges
+from anfis_studio.formats.probes import probe_rows, ranges, strength_blocks
 
 _EPSILON = 1e-6  # fuzzylite takes numbers this close as equal
 _WEIGHT_SCALES = (1.0, 1e30, 1e250)  # a build of fuzzylite with floats can take the second
 _TRIALS, _MOST_CHANGED = 500, 0.1
+
+
+def _ignores_scale(system: System) -> bool:
+    """Whether one factor on every weight leaves the outputs as they are."""
+    linear = system.implication == "prod" and system.aggregation != "probor"
+    return linear and system.defuzzification in ("wtaver", "centroid", "bisector")
 
 
 class Translation:
@@ -35,16 +41,14 @@ class Translation:
                     "Give the output a term of that shape, or export as C."
                 )
         self._refuse_narrow_ranges()
-        self._rows = probe_rows(safe, _TRIALS)
-        with np.errstate(all="ignore"):
-            self._strengths = safe.engine.premises.strengths(self._rows.T)
+        self._strengths = list(strength_blocks(safe, probe_rows(safe, _TRIALS)))
         self._weight_scale = 1.0
         if safe.kind == "mamdani":
             self._refuse_other_maxima()
             self.notes.append(
                 "Other programs sample the output at other points, so results can be a sample step apart."
             )
-        self._settle_weak_rules(may_scale=language == "FLL" and safe.defuzzification == "wtaver")
+        self._settle_weak_rules(may_scale=language == "FLL" and _ignores_scale(safe))
 
     def _refuse_narrow_ranges(self) -> None:
         curved = self.system.inputs + (self.system.outputs if self.system.kind == "mamdani" else ())
@@ -60,15 +64,15 @@ class Translation:
         system, method = self.system, self.system.defuzzification
         if method not in ("mom", "som", "lom"):
             return
-        strengths, exact = self._strengths, system.infer(self._rows).outputs
-        for column, output in enumerate(system.engine.consequents):
+        for output in system.engine.consequents:
             assert isinstance(output, MamdaniOutput)
-            aggregate = output.aggregate(strengths)
+            aggregate = np.hstack([output.aggregate(block) for block in self._strengths])
+            exact = DEFUZZIFIERS[method](output.grid, aggregate, aggregate.sum(axis=0))
             highest = aggregate >= aggregate.max(axis=0) - _EPSILON
             if method == "mom":
                 highest &= (np.diff(highest.astype(int), axis=0, prepend=0) > 0).cumsum(axis=0) == 1
             picked = DEFUZZIFIERS[method](output.grid, highest.astype(float), highest.sum(axis=0))
-            differs = np.abs(picked - exact[:, column]) > 1.5 * (output.grid[1] - output.grid[0])
+            differs = np.abs(picked - exact) > 1.5 * (output.grid[1] - output.grid[0])
             if (share := np.mean(differs & (aggregate.max(axis=0) > 1000 * _EPSILON))) > 0.01:
                 raise AnfisError(
                     f"{self.language} cannot express {method} where the output has separate or nearly level "
@@ -76,8 +80,8 @@ class Translation:
                 )
 
     def _settle_weak_rules(self, may_scale: bool) -> None:
-        """fuzzylite leaves out rules weaker than its epsilon. An average is the same with larger weights."""
-        strengths = self._strengths
+        """fuzzylite leaves out rules weaker than its epsilon, which larger weights can prevent."""
+        strengths = np.hstack(self._strengths)
 
         def share_changed(scale: float, by: float) -> float:
             dropped = np.where(strengths * scale <= _EPSILON, strengths, 0).sum(axis=0)
@@ -88,7 +92,7 @@ class Translation:
             self._weight_scale = next(enough, _WEIGHT_SCALES[-1])
         if self._weight_scale > 1:
             self.notes.append(
-                f"Every weight is multiplied by {self._weight_scale:g}. That leaves the average as it is, "
+                f"Every weight is multiplied by {self._weight_scale:g}. That leaves the outputs as they are, "
                 "and keeps fuzzylite from dropping weak rules."
             )
         share = share_changed(self._weight_scale, 0.001)

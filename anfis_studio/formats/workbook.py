@@ -270,7 +270,10 @@ def workbook(system: System, saturate: bool) -> Export:
             ("Rules", sheets.rules(), (6, 60, 8, *[21] * 60), 2),
         ):
             sheet = book.add_worksheet(title)
-            sheet.freeze_panes(frozen, 0) if frozen else sheet.hide_gridlines(2)
+            if frozen:
+                sheet.freeze_panes(frozen, 0)
+            else:
+                sheet.hide_gridlines(2)
             for column, width in enumerate(widths):
                 sheet.set_column(column, column, width)
             _write(sheet, rows, styles)

@@ -89,6 +89,17 @@ def test_the_corpus(tmp_path, shared, format, least):
     assert done >= least
 
 
+def test_fll_keeps_the_weak_rules_of_a_mamdani_system_that_multiplies(tmp_path):
+    system, rows = (
+        replace(cases.gaussian_grid("mamdani"), implication="prod"),
+        np.array([[0.2, 0.1], [0.8, 0]]),
+    )
+    assert system.layers(rows).strengths.max() < 1e-6
+    save(system, tmp_path / "m.fll")
+    wanted = replace(system, sample_points=4001).evaluate(rows)
+    assert run_fuzzylite(tmp_path, "m.fll", rows) == pytest.approx(wanted, abs=2e-3)
+
+
 def test_fll_saturates_on_request(tmp_path):
     system, rows = random_system(3), np.array([[50.0, -50, 4], [-9, 3, 9]])
     save(system, tmp_path / "m.fll", saturate=True)

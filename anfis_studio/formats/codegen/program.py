@@ -7,7 +7,7 @@ or ``Out`` a result that is written in place. Names in capitals are tables.
 """
 
 import ast
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,9 +45,27 @@ def _declared(name: str, annotation: ast.expr | None) -> Name:
     return Name(name, kind == "int", (int(size),) if size else (), kind == "Out")
 
 
-def mentioned(nodes: Iterable[ast.AST]) -> list[str]:
+def _mentioned(nodes: Iterable[ast.AST]) -> list[str]:
     """Every name under these nodes, once each."""
-    return list(dict.fromkeys(n.id for node in nodes for n in ast.walk(node) if isinstance(n, ast.Name)))
+    found: dict[str, None] = {}
+    waiting = list(nodes)
+    for node in waiting:
+        # Names, calls and numbers are the bulk of a large system, and ast.walk is slow at them.
+        if isinstance(node, ast.Name):
+            found[node.id] = None
+        elif isinstance(node, ast.Call):
+            waiting += [node.func, *node.args]
+        elif not isinstance(node, ast.Constant):
+            waiting += ast.iter_child_nodes(node)
+    return list(found)
+
+
+def _statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    """Statements at every depth, without the expressions that are most of a tree."""
+    for statement in body:
+        yield statement
+        if isinstance(statement, ast.If | ast.For):
+            yield from _statements(statement.body + statement.orelse)
 
 
 def comment_in(statement: ast.stmt) -> str | None:
@@ -68,9 +86,9 @@ class Function:
             self.comments.append(text)
             self.body = self.body[1:]
         self._signature = [_declared(argument.arg, argument.annotation) for argument in node.args.args]
-        self.uses = mentioned(self.body)
+        self.uses = _mentioned(self.body)
         self.parameters = [parameter for parameter in self._signature if parameter.name in self.uses]
-        self.returns = any(isinstance(inner, ast.Return) for inner in ast.walk(node))
+        self.returns = any(isinstance(inner, ast.Return) for inner in _statements(self.body))
         self.returns_whole = node.returns is not None
 
     def bound(self, call: ast.Call) -> list[tuple[Name, ast.expr]]:
@@ -106,7 +124,7 @@ class Program:
         """A function's variables, and its loop counters."""
         found: dict[str, Name] = {}
         counters: list[str] = []
-        for node in (inner for statement in function.body for inner in ast.walk(statement)):
+        for node in _statements(function.body):
             match node:
                 case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation):
                     found[name] = _declared(name, annotation)
@@ -114,8 +132,8 @@ class Program:
                     found.setdefault(name, Name(name))
                 case ast.For(target=ast.Name(id=name)):
                     counters.append(name)
-                case ast.Call(func=ast.Name(id=callee)) if callee in self.functions:
-                    results = (value for name, value in self.functions[callee].bound(node) if name.written)
-                    found |= {name: Name(name) for name in mentioned(results) if name not in found}
+                case ast.Expr(value=ast.Call(func=ast.Name(id=callee)) as call):
+                    results = (value for name, value in self.functions[callee].bound(call) if name.written)
+                    found |= {name: Name(name) for name in _mentioned(results) if name not in found}
         taken = {parameter.name for parameter in function.parameters}
         return [local for name, local in found.items() if name not in taken], list(dict.fromkeys(counters))

@@ -1,6 +1,6 @@
 """Putting a source file together: the heading, the tables, the functions, and a self-test beside it."""
 
-import ast
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,7 +20,7 @@ from anfis_studio.formats.codegen.languages import (
 from anfis_studio.formats.codegen.layout import Layout
 from anfis_studio.formats.codegen.precision import float_notes, limits
 from anfis_studio.formats.codegen.printing import Printer
-from anfis_studio.formats.codegen.program import Program, Table, mentioned
+from anfis_studio.formats.codegen.program import Program, Table
 from anfis_studio.formats.codegen.vectors import Flag, Reference, choose_vectors, engine_reference
 from anfis_studio.formats.portable import plc_names
 from anfis_studio.formats.templating import fill, one_line
@@ -151,10 +151,8 @@ def python_code(system: System, stem: str, options: ExportOptions) -> Export:
     require_rules(system)
     file, layout = SourceFile(system, NumpyPrinter, stem, options), Layout(system, False, 0)
     values = layout.values()
-    calls = [slot.value for slot in layout.slots] + [
-        slot.log for slot in layout.slots if values["underflows"]
-    ]
-    roots = mentioned(map(ast.parse, calls))
+    calls = [f"{slot.value} {slot.log}" if values["underflows"] else slot.value for slot in layout.slots]
+    roots = re.findall(r"(\w+)\(", " ".join(calls))
     if "probor" in (system.aggregation, *values["connectives"].values()):
         roots += [
             "probor",
