@@ -37,6 +37,17 @@ def _bisector(grid: Floats, aggregate: Floats, area: Floats) -> Floats:
     return grid.take((running >= running[-1] / 2).argmax(axis=0))
 
 
+BY_MAXIMA = ("mom", "som", "lom")
+
+
+def tie_tolerance(aggregation: str, defuzzification: str) -> float:
+    """How far below the peak, as a share of it, a point is still one of the maxima.
+
+    A sum's rounding would otherwise choose among level points. ``max`` adds none, and is exact as in MATLAB.
+    """
+    return 1e-12 if defuzzification in BY_MAXIMA and aggregation != "max" else 0.0
+
+
 def _maxima(aggregate: Floats) -> Floats:
     return np.asarray(aggregate == aggregate.max(axis=0), dtype=float)
 

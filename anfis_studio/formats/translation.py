@@ -8,7 +8,7 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.consequents import MamdaniOutput
 from anfis_studio.fis.names import unused_name
-from anfis_studio.fis.operators import DEFUZZIFIERS
+from anfis_studio.fis.operators import BY_MAXIMA, DEFUZZIFIERS
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 from anfis_studio.fis.wording import conditions, number
 from anfis_studio.formats.codegen.source import require_rules
@@ -62,7 +62,7 @@ class Translation:
     def _refuse_other_maxima(self) -> None:
         """fuzzylite finds maxima only to six digits, and its mean of them looks at the first peak alone."""
         system, method = self.system, self.system.defuzzification
-        if method not in ("mom", "som", "lom"):
+        if method not in BY_MAXIMA:
             return
         for output in system.engine.consequents:
             assert isinstance(output, MamdaniOutput)

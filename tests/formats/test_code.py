@@ -43,17 +43,10 @@ def decided_by_rounding(system, rows, step):
 
 
 def check_double(pairs, results):
-    excused = 0
     for (system, rows), (outputs, flags) in zip(pairs, results, strict=True):
         wanted, wanted_flags = expected(system, rows)
         np.testing.assert_array_equal(flags, wanted_flags, system.name)
-        close = np.abs(outputs - wanted) <= 1e-9 * np.maximum(1, np.abs(wanted))
-        wrong = ~(close | (np.isnan(wanted) & np.isnan(outputs))).all(axis=1)
-        if wrong.any():  # the last bit of exp() decides which point of a level set is highest
-            assert system.defuzzification in ("mom", "som", "lom"), system.name
-            assert system.aggregation != "max", system.name
-            excused += wrong.sum()
-    assert excused <= 0.002 * sum(len(rows) for _, rows in pairs)
+        assert outputs == pytest.approx(wanted, rel=1e-9, abs=1e-9, nan_ok=True), system.name
 
 
 def check_float(runner, folder, systems, count):
@@ -95,6 +88,22 @@ def test_code_gives_the_corpus_values(tmp_path, shared, runner, seeds, count):
     check_double(pairs, results)
     for entry, (outputs, _) in zip(entries, results, strict=True):
         assert outputs[: len(entry["values"])] == pytest.approx(np.array(entry["values"]), rel=1e-9, abs=1e-9)
+
+
+@each_language
+def test_rounding_does_not_choose_among_level_points(tmp_path, runner, seeds, count):
+    """A slope and its NOT sum to a level set, and anything joined to 1 by probor is 1."""
+    x = variable("x", 0, 1, some=("gaussmf", 0.4, 0))
+    y = variable("y", 0, 10, slope=("linsmf", 0, 10), whole=("trapmf", 0, 0, 10, 10))
+    rules = {"sum": [Rule([1], [1]), Rule([1], [-1])], "probor": [Rule([1], [1]), Rule([0], [2])]}
+    pairs, wanted = [], []
+    for aggregation in rules:
+        for method, value in (("mom", 5), ("som", 0), ("lom", 10)):
+            system = System("s", "mamdani", [x], [y], rules[aggregation], "", "", "prod", aggregation, method)
+            pairs.append((system, random_rows(system, 5)))
+            wanted.append(pytest.approx(np.full((5, 1), value)))
+    assert [system.evaluate(rows) for system, rows in pairs] == wanted
+    assert [outputs for outputs, _ in runner(tmp_path, pairs)] == wanted
 
 
 def test_float_c_agrees_with_the_engine(tmp_path):

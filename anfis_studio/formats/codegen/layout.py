@@ -10,6 +10,7 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.consequents import consequent_coefficients, output_grid
 from anfis_studio.fis.inference import FAINT, LIFTED
+from anfis_studio.fis.operators import BY_MAXIMA, tie_tolerance
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import conclusions, conditions, term_text
 from anfis_studio.formats.codegen.precision import limits, origins, refuse_vanishing, rounded_in_order
@@ -155,7 +156,7 @@ class Layout:
         )
 
     def _lay_out_heights(self, heights: Floats) -> None:
-        by_maxima = self.single and self.system.defuzzification in ("mom", "som", "lom")
+        by_maxima = self.single and self.system.defuzzification in BY_MAXIMA
         about = "The heights of the output terms at their sample points."
         self.tables["HEIGHTS"] = Table(rounded_in_order(heights) if by_maxima else heights, about)
         clipped = self.single and self.system.implication == "min" and self._underflows()
@@ -188,6 +189,8 @@ class Layout:
             "connectives": {word: methods[word] for word in sorted({r.connective for r in system.rules})},
             "mamdani": system.kind == "mamdani",
             "method": system.defuzzification,
+            # A tolerance wide enough for float merges more true differences than it mends ties.
+            "tie": 0.0 if self.single else tie_tolerance(system.aggregation, system.defuzzification),
             "sloped": "LINES" in tables and tables["LINES"].values.shape[1] > 1,
             "some_silent": "CONCLUSIONS" in tables and tables["CONCLUSIONS"].values.min() < self.base,
             "underflows": self._underflows(),

@@ -7,7 +7,7 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.consequents import MamdaniOutput
-from anfis_studio.fis.operators import AGGREGATIONS, DEFUZZIFIERS, IMPLICATIONS
+from anfis_studio.fis.operators import AGGREGATIONS, BY_MAXIMA, DEFUZZIFIERS, IMPLICATIONS
 from anfis_studio.fis.system import System
 from anfis_studio.formats.probes import output_spans, probe_rows, ranges, strength_blocks
 
@@ -106,7 +106,7 @@ def _share_picked_wrongly(system: System) -> float:
 def float_notes(system: System) -> list[str]:
     """Why 32-bit code may stray further than usual from this system. Where it often would, it is refused."""
     notes, method = resolution_notes(system), system.defuzzification
-    if method in ("bisector", "mom", "som", "lom"):
+    if method in ("bisector", *BY_MAXIMA):
         if (share := _share_picked_wrongly(system)) > _MOST_PICKED_WRONGLY:
             raise AnfisError(
                 f"In float, {method} would give another answer on about {share:.0%} of the inputs, because "
