@@ -32,14 +32,19 @@ def as_table(source: Any) -> Table:
         return source
     if not hasattr(source, "iloc") or source.ndim != 2:
         raise AnfisError(f"Expected a table from read_table, or a data frame, not a {type(source).__name__}.")
+    from pandas.api.types import infer_dtype
+
     columns = []
-    for name, (_, series) in zip(distinct(map(str, source.columns)), source.items(), strict=True):
+    for name, (_, series) in zip(
+        distinct(map(str, source.columns)), source.infer_objects().items(), strict=True
+    ):
         if series.dtype.kind in "iuf":
             values = series.to_numpy(dtype=float, na_value=np.nan)
             columns.append(Column(name, "number", np.where(np.isfinite(values), values, np.nan)))
         else:
             text = np.where(series.isna(), np.array(None), series.map(str).to_numpy(dtype=object))
-            columns.append(Column(name, "date" if series.dtype.kind in "mM" else "text", text))
+            is_date = series.dtype.kind in "mM" or infer_dtype(series) in ("date", "time")
+            columns.append(Column(name, "date" if is_date else "text", text))
     return Table(tuple(columns), "the data frame", has_header=column_names(source) is not None)
 
 

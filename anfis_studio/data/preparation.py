@@ -10,11 +10,11 @@ from anfis_studio.data.building import as_table
 from anfis_studio.data.dataset import CHECKING, TEST, TRAINING, Dataset, Samples, encoded_targets, row_list
 from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes
 from anfis_studio.data.setup import MAX_CATEGORIES, Setup, Sources
-from anfis_studio.data.splits import divide, folds, positions
+from anfis_studio.data.splits import Split, divide, folds, positions
 from anfis_studio.data.table import Table
 from anfis_studio.data.timeline import oldest_first, shifted
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.arrays import Bools, Floats, Indices
+from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.wording import counted, number
 
 MAX_FOLDS = 100
@@ -59,18 +59,17 @@ class Data:
             TEST: (self.table, test) if self.test_table is None else (self.test_table, None),
         }
         dataset = self._assemble(training, held_out)
-        return replace(dataset, notices=(*self._incomplete(self.table), *dataset.notices))
+        return replace(dataset, notices=(*self._usable[1], *dataset.notices))
 
     def folds(self, count: int) -> Iterator[Dataset]:
         """Cross-validation folds of every row but the test set's, each prepared from scratch."""
         if not 2 <= count <= MAX_FOLDS:
             raise AnfisError(f"Use between 2 and {MAX_FOLDS} folds, not {count}.")
         rows = np.union1d(*self._parts[:2])
-        in_order = self.setup.split.mode != "group" and (
-            self.setup.is_series or self.setup.split.mode == "order"
-        )
-        places = (np.arange(len(rows)) + 0.5) / len(rows) if in_order else self._places(rows)
-        for training, held_out in folds(places, count, in_order=in_order):
+        split = self.setup.actual_split
+        if self.setup.is_series and split.mode == "random":
+            split = replace(split, mode="order")
+        for training, held_out in folds(self._places(rows, split), count, in_order=split.mode == "order"):
             yield self._assemble(rows[training], {CHECKING: (self.table, rows[held_out])})
 
     @cached_property
@@ -81,37 +80,41 @@ class Data:
                 raise AnfisError(f"'{name}' holds dates or times, which cannot be an input or a target.")
         return inputs, targets
 
-    def _lacking(self, table: Table) -> tuple[Bools, Bools]:
-        """The rows that lack a value, and those whose lags or horizon reach past the table's ends."""
+    @cached_property
+    def _usable(self) -> tuple[Indices, list[str]]:
+        return self._complete(self.table)
+
+    def _complete(self, table: Table) -> tuple[Indices, list[str]]:
+        """The rows that have every value, and sentences on the others."""
+        sources = self._sources[0] + self._sources[1]
+        columns = {name: table.column(name) for name, _ in sources}
         missing, outside = np.zeros((2, len(table)), dtype=bool)
-        for name, shift in self._sources[0] + self._sources[1]:
-            absent = shifted(table.column(name).missing.astype(float), shift or 0, table)
+        for name, shift in sources:
+            absent = shifted(columns[name].missing.astype(float), shift or 0, table)
             missing |= absent == 1
             outside |= np.isnan(absent)
         if self.setup.split.mode == "group" and table is self.table:
-            missing |= table.column(self.setup.split.group or "").missing
-        return missing & ~outside, outside
-
-    def _incomplete(self, table: Table) -> Iterator[str]:
-        missing, outside = self._lacking(table)
-        source = "" if table is self.table else f" of {table.name}"
-        if missing.any():
-            rows = np.flatnonzero(missing)
-            gaps = {
-                name: int(table.column(name).missing.sum()) for name, _ in self._sources[0] + self._sources[1]
-            }
-            worst = max(gaps, key=gaps.__getitem__)
-            where = (
-                f" in {worst}" + " or elsewhere" * (sum(map(bool, gaps.values())) > 1) if gaps[worst] else ""
-            )
+            group = table.column(self.setup.split.group or "")
+            columns[group.name], codes = group, label_codes(group)[1].astype(float)
+            missing |= group.missing
+            # A value from another group may be from the other side of the split.
+            for shift in {shift for _, shift in sources if shift}:
+                outside |= (shifted(codes, shift, table) != codes) & ~group.missing
+        notices, source = [], "" if table is self.table else f" of {table.name}"
+        if len(rows := np.flatnonzero(missing & ~outside)):
+            gaps = {name: int(column.missing.sum()) for name, column in columns.items()}
+            where = max(gaps, key=gaps.__getitem__) + " or elsewhere" * (sum(map(bool, gaps.values())) > 1)
             count = counted(len(rows), "row")
-            yield f"Left out {count}{source} with a missing value{where}: {row_list(rows)}."
+            notices.append(f"Left out {count}{source} with a missing value in {where}: {row_list(rows)}.")
         if outside.any():
             count = counted(int(outside.sum()), "row")
-            yield f"Left out {count}{source} whose lags or horizon reach past an end or a gap of the series."
+            notices.append(
+                f"Left out {count}{source} whose lags or horizon reach past an end or a gap of the series."
+            )
+        return np.flatnonzero(~(missing | outside)), notices
 
-    def _places(self, rows: Indices) -> Floats:
-        split, classes, groups = self.setup.actual_split, None, None
+    def _places(self, rows: Indices, split: Split) -> Floats:
+        classes, groups = None, None
         if self.setup.task == "classification":
             classes = label_codes(self.table.column(self.setup.targets[0]))[1][rows + self.setup.horizon]
         if split.mode == "group":
@@ -120,24 +123,25 @@ class Data:
 
     @cached_property
     def _parts(self) -> tuple[Indices, Indices, Indices]:
-        rows = np.flatnonzero(~np.logical_or(*self._lacking(self.table)))
+        rows, split = self._usable[0], self.setup.actual_split
         if len(rows) < 2:
             raise AnfisError(
                 f"{self.table.name} has {counted(len(rows), 'row')} with a value for every input and target; "
                 "at least 2 are needed. Leave out the columns with missing values, or shorten the lags."
+                + " Lags need each group's rows together."
+                * (self.setup.is_series and split.mode == "group")
             )
-        check = self.setup.split.check * (self.check_table is None)
-        training, checking, test = divide(
-            self._places(rows), check, self.setup.split.test * (self.test_table is None)
-        )
+        check, test_share = split.check * (self.check_table is None), split.test * (self.test_table is None)
+        training, checking, test = divide(self._places(rows, split), check, test_share)
         if len(training) < 2:
             raise AnfisError(
                 "The split leaves fewer than 2 rows to train on. Lower the checking and test shares."
             )
-        if check and not len(checking) and self.setup.split.mode == "group":
-            raise AnfisError(
-                f"'{self.setup.split.group}' has too few groups to hold one out. Raise the checking share."
-            )
+        for name, share, part in ((CHECKING, check, checking), (TEST, test_share, test)):
+            if share and not len(part) and split.mode == "group":
+                raise AnfisError(
+                    f"'{split.group}' has too few groups to hold one out. Raise the {name} share."
+                )
         return rows[training], rows[checking], rows[test]
 
     def _features(self, name: str, shift: int | None, rows: Indices, *, labels: bool) -> list[Feature]:
@@ -174,11 +178,11 @@ class Data:
         for name, (table, rows) in held_out.items():
             if rows is None:
                 table = _aligned(table, self.table)
-                notices += self._incomplete(table)
-                rows = np.flatnonzero(~np.logical_or(*self._lacking(table)))
+                rows, left_out = self._complete(table)
                 samples = Samples(
                     encode(recipe.inputs, table)[0][rows], encoded_targets(recipe, table)[rows], rows, table
                 )
+                notices += [*left_out, *_overlap(samples, sets[TRAINING], name)]
             else:
                 samples = Samples(x[rows], y[rows], rows, table)
             if (unseen := np.isnan(samples.x.sum(axis=1))).any():
@@ -210,6 +214,23 @@ def _aligned(table: Table, model: Table) -> Table:
     return replace(
         table, columns=tuple(replace(c, name=n) for c, n in zip(table.columns, model.names, strict=True))
     )
+
+
+def _overlap(samples: Samples, training: Samples, name: str) -> Iterator[str]:
+    """A warning if a held-out table repeats many training rows, as the table they were cut from does."""
+    import pandas as pd
+
+    held_out, trained = (
+        pd.util.hash_pandas_object(pd.DataFrame(np.c_[each.x, each.y]), index=False)
+        for each in (samples, training)
+    )
+    # Where the training rows repeat themselves, so will any others.
+    repeats = int(held_out.isin(trained).sum())
+    if repeats > len(samples) * (0.25 + trained.duplicated(keep=False).mean()):
+        yield (
+            f"{repeats:,} of the {len(samples):,} {name} rows in {samples.table.name} are training rows too, "
+            f"so the {name} error flatters the model."
+        )
 
 
 def _plausible(samples: Samples, training: Samples, recipe: Recipe, name: str, notices: list[str]) -> Samples:

@@ -22,6 +22,7 @@ MAX_CATEGORIES = 50
 MAX_DELAYS = 100
 _USUAL_CATEGORIES = 12  # a text column with more is not an input unless it is ticked
 _ID_NAME = re.compile(r"(.*[ _.])?(id|no|nr|index|record|row|#)\.?", re.IGNORECASE)
+_INDEX_NAME = re.compile(r"id|index|unnamed: 0", re.IGNORECASE)  # a row number even once shuffled
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,15 @@ class Setup:
         return replace(self.without_inputs(grouped), split=split)
 
 
+def _labels_rows(column: Column) -> bool:
+    """Whether a column holds whole numbers, each of them once."""
+    values = column.values
+    return column.kind == "number" and not (values % 1).any() and 4 < len(np.unique(values)) == len(values)
+
+
 def _counts_rows(column: Column) -> bool:
+    if _INDEX_NAME.fullmatch(column.name):
+        return _labels_rows(column)
     steps = np.diff(column.values)
     if len(steps) < 4 or not (steps > 0).all() or (column.values % 1).any():
         return False
@@ -147,7 +156,8 @@ def _can_be_target(column: Column) -> bool:
         return 2 * present >= len(column.values) and 2 <= len(label_codes(column)[0]) <= min(
             MAX_CATEGORIES, present / 2
         )
-    return column.kind == "number" and present > 1
+    is_aside = re.fullmatch(r"column\d+", column.name) and 2 * present < len(column.values)
+    return column.kind == "number" and present > 1 and not is_aside  # nor sums typed beside the table
 
 
 def usual_task(table: Table, targets: tuple[str, ...]) -> Task:
@@ -162,6 +172,8 @@ def default_setup(table: "Table | pd.DataFrame", targets: Sequence[str] = ()) ->
         targets or table.targets or next(((c.name,) for c in table.columns[::-1] if _can_be_target(c)), ())
     )
     objections = {c.name: objection(c) for c in table.columns if c.name not in targets}
+    if table.has_header and "column1" in objections and _labels_rows(table.column("column1")):
+        objections["column1"] = "a row number"  # as R and pandas write it, with no name
     inputs = tuple(name for name, reason in objections.items() if reason is None)
     # With nothing else to go on, a column of 1, 2, 3... is the x of a curve.
     inputs = inputs or tuple(name for name, reason in objections.items() if reason == "a row number")[:1]

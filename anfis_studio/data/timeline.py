@@ -1,49 +1,102 @@
 """A table's rows as a series: which way time runs, and where it has gaps that a lag must not cross."""
 
+import re
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anfis_studio.data.table import Column, Table
 from anfis_studio.fis.arrays import Floats, Indices
 
 _GAP_STEPS = 7  # more usual steps than this between two rows is a gap; a long weekend is not
-_SAMPLE = 300
+_SAMPLE = 200
+_BATCH = 5000  # No single call on so many dates keeps other threads waiting for long.
+_DAY = 86_400
 
 
-def _times(cells: Any, *, day_first: bool) -> Floats:
-    """Seconds, with NaN for what is not a date."""
-    import pandas as pd
+@dataclass(frozen=True)
+class _Clock:
+    """A table's dates and times, and how to read them."""
 
-    with warnings.catch_warnings(action="ignore"):  # pandas remarks on every guess of a format
-        stamps = pd.to_datetime(pd.Series(cells), errors="coerce", dayfirst=day_first, utc=True)
-    return np.asarray((stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), dtype=float)
+    parts: tuple[NDArray[Any], ...]  # a column of dates, one of times of day, or both
+    has_days: bool
+    form: str = "ISO8601"
+    day_first: bool = False
+
+    def texts(self, rows: Indices | slice) -> list[str]:
+        start = "" if self.has_days else "2000-01-01 "
+        cells = zip(*(part[rows].tolist() for part in self.parts), strict=True)
+        return [start + " ".join(row) if all(row) else "" for row in cells]
+
+    def seconds(self, rows: Indices | slice) -> Floats:
+        """NaN for what is not a date."""
+        import pandas as pd
+
+        stamps = pd.to_datetime(
+            self.texts(rows), errors="coerce", format=self.form, dayfirst=self.day_first, utc=True
+        )
+        return np.asarray(
+            (stamps.to_numpy("datetime64[us]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        )
+
+    def steps(self, seconds: Floats) -> Floats:
+        """From each time to the next. Times of day go on past midnight."""
+        steps = np.diff(seconds)
+        return steps if self.has_days else (steps + _DAY / 2) % _DAY - _DAY / 2
 
 
-def _clock(table: Table) -> tuple[Column, bool, int] | None:
-    """The first date column, whether its days come first, and its direction, if it runs one way only."""
-    column = next((each for each in table.columns if each.kind == "date"), None)
-    if column is None:
+def _readings(clock: _Clock, rows: Indices) -> list[_Clock]:
+    """The ways in which these rows' dates might be meant."""
+    from pandas.tseries.api import guess_datetime_format
+
+    texts = clock.texts(rows[:: len(rows) // 5 + 1])
+    guessed = [guess_datetime_format(text, dayfirst=first) for first in (False, True) for text in texts]
+    forms = dict.fromkeys(filter(None, ["ISO8601", "%b-%y", *guessed]))
+    return [replace(clock, form=form) for form in forms] + [
+        replace(clock, form="mixed", day_first=first) for first in (False, True)
+    ]
+
+
+def _misfit(clock: _Clock, rows: Indices) -> tuple[float, float]:
+    """The share of dates that it cannot read, then how uneven it makes the steps between them."""
+    seconds = clock.seconds(rows)
+    steps = np.abs(clock.steps(seconds)[::2])
+    steps = steps[steps > 0]
+    slowness = 0.1 * (clock.form == "mixed")  # which works out every cell's format anew
+    return np.isnan(seconds).mean() + slowness, steps.max() / np.median(steps) if len(steps) else np.inf
+
+
+@lru_cache(maxsize=3)
+def _clock(table: Table) -> tuple[_Clock, int] | None:
+    """The table's clock and its direction, if it mostly runs one way."""
+    firsts = {c: c.values[c.missing.argmin()] for c in table.columns if c.kind == "date"}
+    times = [column for column, first in firsts.items() if first and re.match(r"\d+:", first)][:1]
+    days = [column for column, first in firsts.items() if first and not re.match(r"\d+:", first)][:1]
+    both = _fitted(days + times, has_days=True) if days and times and ":" not in firsts[days[0]] else None
+    return both or (_fitted(days or times, has_days=bool(days)) if days or times else None)
+
+
+def _fitted(columns: list[Column], *, has_days: bool) -> tuple[_Clock, int] | None:
+    """The reading of these columns that suits pairs of neighbouring rows best."""
+    filled = np.flatnonzero(~np.logical_or.reduce([column.missing for column in columns]))
+    parts = tuple(column.values for column in columns)
+    changes = np.flatnonzero(np.logical_or.reduce([p[filled[1:]] != p[filled[:-1]] for p in parts]))
+    if not len(changes):
         return None
-    sample = column.values[~column.missing][:: max(len(table) // _SAMPLE, 1)]
-    for day_first in (False, True):
-        steps = np.diff(_times(sample, day_first=day_first))
-        for direction in (1, -1):
-            if (direction * steps >= 0).all() and steps.any():
-                return column, day_first, direction
-    return None
+    if len(changes) > _SAMPLE:  # A fixed step could fall in with series that are stacked.
+        changes = np.random.default_rng(0).choice(changes, _SAMPLE, replace=False)
+    pairs = np.c_[filled[changes], filled[changes + 1]].ravel()
+    with warnings.catch_warnings(action="ignore"):  # pandas remarks on every guess of a format
+        clock = min(_readings(_Clock(parts, has_days), pairs), key=lambda each: _misfit(each, pairs))
+        steps = clock.steps(clock.seconds(pairs))[::2]
+    return next(((clock, way) for way in (1, -1) if (way * steps > 0).mean() >= 0.75), None)
 
 
-def runs_backwards(table: Table) -> bool:
-    """Whether its dates put the newest row first."""
-    clock = _clock(table)
-    return clock is not None and clock[2] < 0
-
-
-def reversed_rows(table: Table) -> Table:
+def _reversed_rows(table: Table) -> Table:
     """The table with its last row first."""
     last = len(table) - 1
     columns = tuple(
@@ -60,22 +113,30 @@ def reversed_rows(table: Table) -> Table:
 
 def oldest_first(table: Table) -> Table:
     """The table in the order that lags need."""
-    if not runs_backwards(table):
+    if (found := _clock(table)) is None or found[1] > 0:
         return table
     notice = (
         f"{table.name} has its newest row first, so its rows were turned round and are numbered oldest first."
     )
-    return replace(reversed_rows(table), notices=(*table.notices, notice))
+    return replace(_reversed_rows(table), notices=(*table.notices, notice))
 
 
 @lru_cache(maxsize=3)
 def stretches(table: Table) -> Indices:
-    """For each row, the number of its stretch. Empty lines and jumps in time end a stretch."""
+    """For each row, the number of its stretch. Empty lines, and jumps or steps back in time, end one."""
     starts = np.zeros(len(table), dtype=bool)
     starts[list(table.breaks)] = True
-    if (clock := _clock(table)) is not None:
-        steps = np.abs(np.diff(_times(clock[0].values, day_first=clock[1])))
-        starts[1:] |= steps > _GAP_STEPS * np.median(steps[steps > 0])
+    if (found := _clock(table)) is not None:
+        clock, way = found
+        with warnings.catch_warnings(action="ignore"):
+            batches = [clock.seconds(slice(row, row + _BATCH)) for row in range(0, len(table), _BATCH)]
+        seconds = np.concatenate(batches)
+        dated = np.flatnonzero(~np.isnan(seconds))
+        steps, rows = way * clock.steps(seconds[dated]), np.diff(dated)
+        usual = np.median((steps / rows)[steps > 0])
+        jumps = (steps < 0) | (steps > (_GAP_STEPS + rows - 1) * usual)
+        # An undated row beside a jump could be on either side of it.
+        starts[dated[0] + 1 : dated[-1] + 1] |= jumps.repeat(rows)
     return starts.cumsum()
 
 

@@ -1,7 +1,8 @@
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import savemat
 
@@ -166,3 +167,70 @@ def test_the_training_table_cannot_be_its_own_test_set():
 def test_a_misspelt_choice_is_refused(build):
     with pytest.raises(AnfisError):
         build()
+
+
+def hour(count):
+    return datetime(2024, 1, 1) + timedelta(hours=count)
+
+
+GAPPED = [*range(30), *range(40, 70)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("stamp", "values", "count"),
+    [
+        (lambda v: f"{hour(v):%d.%m.%Y,%H:%M}", GAPPED, 58),
+        (lambda v: f"{hour(v):%H:%M},", GAPPED, 58),
+        (lambda v: f"{hour(v)},".replace(" 00:00:00", ""), GAPPED, 58),
+        (lambda v: "," if v == 40 else f"{hour(v)},", GAPPED, 57),
+        (lambda v: "oops," if v == 7 else f"{hour(v)},", range(60), 59),
+        (lambda v: f"{hour(v / 4 - (v > 30))},", range(60), 58),
+        (lambda v: f"{hour(v * 24):%m/%d/%y},", GAPPED, 58),
+        (lambda v: f"01/{v % 12 + 1:02}/{2000 + v // 12},", range(60), 59),
+        (lambda v: f"{date(2000 + v // 12, v % 12 + 1, 1):%b-%y},", range(60), 59),
+        (lambda v: f"{hour(v % 100)},", [*range(20), *range(100, 120), *range(200, 220)], 57),
+    ],
+)
+def test_lags_follow_clocks_as_people_keep_them(stamp, values, count, order):
+    dataset = lagged("a,b,v\n" + "".join(f"{stamp(v)},{v}\n" for v in values[::order]))
+    assert np.diff(pairs(dataset)).ravel().tolist() == [1] * count
+
+
+def test_a_lag_never_reaches_into_another_group():
+    values = np.array([100 * group + step for group in range(5) for step in range(20)])
+    setup = Setup((), ("v",), lags=(Lag("v", (0, 1)),), horizon=1, split=Split(group="g"))
+    data = Data(table_of("t", "gv", (values // 100, values)), setup)
+    for dataset in (data.dataset, *data.folds(5)):
+        assert np.ptp(pairs(dataset), axis=1).tolist() == [2] * 90
+
+
+def test_a_test_share_too_small_for_a_group_is_refused():
+    table = table_of("t", "gxy", (np.arange(40) // 10, np.sin(range(40)), np.cos(range(40))))
+    with pytest.raises(AnfisError, match="Raise the test share"):
+        _ = Data(table, Setup(("x",), ("y",), split=Split(test=0.1, group="g"))).dataset
+
+
+def test_a_checking_file_that_repeats_training_rows_is_pointed_out():
+    def notices(rows):
+        table, check = (table_of("t", "xy", (np.sin(r), np.cos(r))) for r in (range(40), rows))
+        return " ".join(Data(table, Setup(("x",), ("y",)), check).dataset.notices)
+
+    assert "40 of the 50 checking rows" in notices(range(50))
+    assert not notices(range(40, 50))
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "id"])
+def test_a_shuffled_index_is_not_an_input(name):
+    text = f"{name},x,y\n" + "".join(f"{i * 5 % 13},{i}.5,{i % 4}\n" for i in range(12))
+    assert default_setup(read_text(text)).inputs == ("x",)
+
+
+def test_figures_beside_the_table_are_not_the_target():
+    text = "x,y,,\n" + "".join(f"{i}.5,{i % 4},,{i if i < 3 else ''}\n" for i in range(20))
+    assert default_setup(read_text(text)).targets == ("y",)
+
+
+def test_a_data_frames_objects_are_taken_for_what_they_are():
+    frame = pd.DataFrame({"day": [date(2024, 1, 1)] * 3, "x": [1.5, None, 2], "y": [1, 2, 4]}, dtype=object)
+    assert [column.kind for column in Data(frame, Setup("x", "y")).table.columns] == ["date", *["number"] * 2]

@@ -1,8 +1,10 @@
 """Workbooks and .mat files, written by other libraries."""
 
 import datetime
+import struct
 import zipfile
 
+import h5py
 import numpy as np
 import openpyxl
 import pytest
@@ -147,3 +149,59 @@ def test_a_mat_file_without_numbers(tmp_path):
     savemat(tmp_path / "m.mat", {"note": "hi"})
     with pytest.raises(AnfisError, match="writetable"):
         read_table(tmp_path / "m.mat")
+
+
+def test_a_cell_merged_over_rows_belongs_to_each(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], ["mix", "y"], [None, "kg"], [0.4, 1], [None, 2], [0.5, 3], [None, 4], [None, 5]]:
+        book.active.append([None, *row])
+    for cells in ("B2:B3", "B4:B5", "B6:B7"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "b.xlsx")
+    np.testing.assert_array_equal(read_table(tmp_path / "b.xlsx")["mix"], [0.4, 0.4, 0.5, 0.5, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("variables", "default"),
+    [
+        ({"trnData": X, "chkData": X + 1}, "trnData"),
+        ({"trainData": X[1:], "testData": X + 1}, "trainData"),
+        ({"Xtest": X + 1, "Xtrain": X, "Ytest": Y + 1, "Ytrain": Y}, "Xtrain+Ytrain"),
+        ({"strain": Y, "test_speed": Y + 1}, "strain+test_speed"),
+        ({"year": Y, "rain": Y + 1, "crop": Y + 2}, "year+rain+crop"),
+        ({"data": np.c_[X, Y], "x": X, "y": Y, "error": Y + 1}, "data"),
+        ({"x": X, "first": X[:, 0], "copy": Y, "y": Y}, "x+y"),
+        ({"spectra": np.arange(400.0).reshape(8, 50), "y": Y}, "spectra+y"),
+    ],
+)
+def test_a_saved_workspace_gives_its_training_table(tmp_path, variables, default):
+    savemat(tmp_path / "m.mat", variables)
+    assert read_table(tmp_path / "m.mat").options.sheet == default
+
+
+def test_v73_has_a_fixed_order_and_no_numbers_from_objects(tmp_path):
+    with h5py.File(tmp_path / "m.mat", "w", userblock_size=512) as file:
+        for shift, name in enumerate("fedcba"):
+            file[name] = Y[None] + shift
+        file["T"] = np.array([[0xDD000000, 2, 1, 1, 1, 1]], dtype=np.uint32)
+        file["#subsystem#/MCOS"] = np.ones((9, 99))
+    with (tmp_path / "m.mat").open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    table = read_table(tmp_path / "m.mat")
+    assert table.sheets == (*"abcdef", "a+b+c+d+e+f")
+    assert "not a real vector or matrix: T." in " ".join(table.notices)
+
+
+def test_what_is_not_a_matrix_is_named_and_spoils_nothing(tmp_path):
+    def element(kind, content):
+        return struct.pack("=II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    savemat(tmp_path / "m.mat", {"x": X, "species": np.array(["a", "b"] * 4, dtype=object)})
+    savemat(tmp_path / "inner.mat", {"r": np.array([0xDD000000, 2, 1, 1, 1, 1], dtype=np.uint32)})
+    opaque = element(6, struct.pack("=II", 17, 0))
+    opaque += b"".join(element(1, text) for text in (b"T", b"MCOS", b"table"))
+    with (tmp_path / "m.mat").open("ab") as file:
+        file.write(element(14, opaque + (tmp_path / "inner.mat").read_bytes()[128:]))
+    table = read_table(tmp_path / "m.mat")
+    np.testing.assert_array_equal(matrix(table), X)
+    assert "not a real vector or matrix: species, " in table.notices[0]

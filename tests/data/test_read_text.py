@@ -362,3 +362,98 @@ def test_what_a_table_tells_of_itself():
     assert [table.columns[0].text(row) for row in range(3)] == ["1", "", "4"]
     with pytest.raises(AnfisError, match="x, kind"):
         table["z"]
+
+
+def lines_of(rows, digits=2):
+    return "".join(",".join("" if v != v else f"{v:.{digits}f}" for v in row) + "\n" for row in rows)
+
+
+MEASURED = np.random.default_rng(0).normal(50, 20, (30, 3))
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        lines_of([MEASURED.sum(axis=0)]),
+        lines_of([MEASURED.sum(axis=0)], 0),
+        lines_of([MEASURED.mean(axis=0)]),
+        lines_of([MEASURED.min(axis=0), MEASURED.mean(axis=0), MEASURED.std(axis=0, ddof=1)]),
+        f",,{MEASURED[:, 2].sum():.2f}\n",
+        "Whole trial," + lines_of([MEASURED.mean(axis=0)[1:]]),
+        lines_of([MEASURED.sum(axis=0)]) + "Mittelwert,1,2\n",
+    ],
+)
+def test_sums_and_means_with_no_known_label_are_left_out(foot):
+    table = read_text("a,b,c\n" + lines_of(MEASURED) + foot)
+    np.testing.assert_array_equal(table["c"], MEASURED[:, 2].round(2))
+    assert "statistics of the rows above: line" in said(table)
+    assert not table.columns[0].strays
+
+
+def test_data_that_ends_on_its_centre_is_data():
+    corners = [(a, b, c) for a in (100, 300) for b in (10, 50) for c in (0.25, 0.75)]
+    assert len(read_text("a,b,c\n" + lines_of([*corners, (200, 30, 0.5)]))) == 9
+    assert len(read_text("x\n" + lines_of([[1], [2], [3], [5], [6], [7], [4]], 0))) == 7
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("d = [1.5 10;\n2.5 20;\n-3 1234.5];\n", NAMELESS),
+        ("[1.5, 10; 2.5, 20; -3, 1234.5]", NAMELESS),
+        ("d =\n\n" + ROWS.replace(",", "   "), NAMELESS),
+        ("# Created by Octave\n# name: d\n# type: matrix\n# rows: 3\n" + ROWS.replace(",", " "), NAMELESS),
+        ("#,y,Event\n1,5,\n2,6,\n", {"#": [1, 2], "y": [5, 6], "Event": [None, None]}),
+        ("a,b\n1,2\n#DIV/0!,#VALUE!\n#ЗНАЧ!,4\n5,6\n", {"a": [1, None, None, 5], "b": [2, None, 4, 6]}),
+        ("a,b\nInf,1\nInf,2\n3,4\n#DIV/0!,\n", {"a": [None, None, 3], "b": [1, 2, 4]}),
+        ("a,b\n1.5¹,1\n10²,2\n3,3\n4,4\n", {"a": [None, None, 3, 4], "b": [1, 2, 3, 4]}),
+        ("a\n5%\n0.5%\n0.07\n0\n6%\n", {"a": [5, 0.5, None, 0, 6]}),
+        ("steel,y\n316L,1\n316,2\n304L,3\n", {"steel": ["316L", "316", "304L"], "y": [1, 2, 3]}),
+        ("a;b\n1.250;1\n980;2\n", {"a": [1250, 980], "b": [1, 2]}),
+        ("id,y\np,1\nSubtotal,1\nq,2\nSubtotal,2\nTotal,3\n", {"id": ["p", "q"], "y": [1, 2]}),
+    ],
+)
+def test_tables_from_matlab_loggers_and_other_countries(text, expected):
+    assert content(read_text(text)) == expected
+
+
+@pytest.mark.parametrize("header", [",0,1", "0,1,y", "400,410,420,430,440,fat"])
+def test_names_that_are_numbers(header):
+    rows = "".join(f"{i}" + f",{i}.5" * header.count(",") + "\n" for i in range(9))
+    table = read_text(f"{header}\n{rows}")
+    assert (len(table), table.names[1:]) == (9, tuple(header.split(",")[1:]))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("0,1\n0.5,0.8\n1,0.5\n", "pandas"),
+        ("x,y\n" + ROWS + "\nload,wear\n" + ROWS, "Other names stand on line 6"),
+        ("x,y,z\n" + ROWS, "'z' has no values"),
+    ],
+)
+def test_doubtful_layouts_are_pointed_out(text, words):
+    assert words in said(read_text(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("d =\n\n   1.0e+03 *\n\n    0.0015    0.0100\n", "scale factor"),
+        ("  Columns 1 through 2\n\n 1 2\n\n  Columns 3 through 4\n\n 3 4\n", "writematrix"),
+        ("# Created by Octave\n# name: a\n 1 2\n\n# name: b\n 3 4\n", "several variables"),
+        ("x,y\n" + ROWS + "y,x\n" + ROWS, "Line 5 names the columns again in another order"),
+    ],
+)
+def test_text_that_would_be_misread_is_refused(text, message):
+    with pytest.raises(AnfisError, match=message):
+        read_text(text)
+
+
+@pytest.mark.parametrize("text", ["x,y,note\n" + ROWS * 200, "x,y\n" + "1,2,\n" * 300 + "1,2\n" * 99])
+def test_rows_that_stop_at_their_last_value_are_whole(monkeypatch, text):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 500)
+    careful = read_text(text)
+    monkeypatch.setattr(delimited, "BULK_CHARACTERS", 0)
+    assert content(read_text(text)) == content(careful)
+    assert "cut short" not in said(careful)

@@ -1,6 +1,5 @@
 """Gathering rows into a table: leaving out what is not data, naming columns and wording the notices."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -10,8 +9,18 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from anfis_studio.data.reading import columns
-from anfis_studio.data.reading.cells import COMMENT_MARKS, Cell, Row, extent, is_comment, is_value, kind_of
+from anfis_studio.data.reading import columns, totals
+from anfis_studio.data.reading.cells import (
+    COMMENT_MARKS,
+    MISSING_WORDS,
+    Cell,
+    Row,
+    extent,
+    is_comment,
+    is_unit,
+    is_value,
+    kind_of,
+)
 from anfis_studio.data.reading.columns import Chunk
 from anfis_studio.data.reading.layout import Layout
 from anfis_studio.data.reading.limits import check_size
@@ -20,14 +29,11 @@ from anfis_studio.data.writing import unguarded
 from anfis_studio.errors import AnfisError
 
 Progress = Callable[[float], object]
+Lines = NDArray[np.int64]  # each row's line in the file
 
 GATHERING_SHARE = 0.8  # of the progress; the rest goes to converting columns
 _BATCH_CELLS = 50_000
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub-?)?(?:totals?|sum|summe|gesamt|toplam|合计|总计|итого)|(?P<statistic>mean|average|avg"
-    r"|median|min(?:imum)?|max(?:imum)?|count|sd|std|st(?:d|andard)?\.? ?dev(?:iation)?|variance))\.? ?:?",
-    re.IGNORECASE,
-)
+_SUBTOTALS = ("Subtotal", "Sub-total", "subtotal", "SUBTOTAL")
 
 
 class TableBuilder:
@@ -37,8 +43,9 @@ class TableBuilder:
         self.layout = layout
         self.notices = list(layout.notices)
         self.chunks: list[list[Chunk]] = [[] for _ in range(layout.width)]
-        self._lines: list[NDArray[np.int64]] = []
+        self._lines: list[Lines] = []
         self._skipped: list[int] = []
+        self._renamed: list[int] = []  # skipped lines that hold other names than the header
         self._short: list[int] = []
         self._unsure: list[int] = []  # lines whose cells cannot be matched to the columns
 
@@ -55,9 +62,12 @@ class TableBuilder:
                 grid = np.array([cells for _, cells in kept], dtype=object)
                 self.add_columns(np.array([line for line, _ in kept]), list(grid.T))
 
-    def add_columns(self, lines: NDArray[np.int64], chunks: list[Chunk]) -> None:
+    def add_columns(self, lines: Lines, chunks: list[Chunk]) -> None:
         """Add a stretch of every column, with the line that each row came from."""
-        notes = [row for row in self._suspects(chunks) if self._is_note([chunk[row] for chunk in chunks])]
+        suspects = {row: [chunk[row] for chunk in chunks] for row in self._suspects(chunks)}
+        notes = [row for row, cells in suspects.items() if self._is_note(cells)]
+        for row in notes:
+            self._check_names(int(lines[row]), suspects[row])
         self._skipped += lines[notes].tolist()
         self._lines.append(np.delete(lines, notes))
         for column, chunk in zip(self.chunks, chunks, strict=True):
@@ -68,36 +78,36 @@ class TableBuilder:
         """The table, with the guesses filled in to ``options``."""
         if not sum(map(len, self._lines)):
             raise AnfisError("There are no rows of data below the header.")
-        self._drop_summary_rows()
         lines = np.concatenate(self._lines)
-        self._note_rows(lines)
         given = self.layout.names + [""] * (self.layout.width - len(self.layout.names))
         kept = [i for i, chunks in enumerate(self.chunks) if given[i] or any(map(columns.is_filled, chunks))]
         names = self._distinct([given[i] for i in kept])
         surveys = [columns.survey(self.chunks[i]) for i in kept]
         marks, decimal = columns.decimal_marks(surveys, options)
-        self.notices += columns.doubts(names, surveys, marks, options)
         unsure = np.flatnonzero(np.isin(lines, self._unsure)).tolist()
         made = []
         for i, name, found, mark in zip(kept, names, surveys, marks, strict=True):
             if found.kind == "number":
                 made.append(columns.number_column(name, self.chunks[i], found, mark, unsure))
-                self._note_strays(made[-1], lines)
             else:
                 made.append(columns.text_column(name, found.kind, self.chunks[i]))
-            self.notices += columns.remarks(made[-1], found)
             self.chunks[i] = []
             progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * len(made) / len(kept))
+        if self.layout.numeric:
+            made, lines = self._without_totals(made, lines)
+        self._note_rows(lines)
+        self.notices += columns.doubts(names, surveys, marks, options)
+        for column, found in zip(made, surveys, strict=True):
+            self._note_strays(column, lines)
+            self.notices += columns.remarks(column, found)
         header_row = self.layout.header_row or (None if self.layout.names else 0)
         options = replace(options, decimal=decimal, header_row=header_row, transpose=bool(options.transpose))
-        breaks = np.flatnonzero(np.diff(lines) > 1) + 1
         return Table(
             tuple(made),
             has_header=bool(self.layout.names),
             options=options,
             notices=tuple(self.notices),
-            # In a file that is spaced out throughout, an empty line means nothing.
-            breaks=tuple(breaks.tolist()) if 5 * len(breaks) < len(lines) else (),
+            breaks=_breaks(lines),
         )
 
     def _fit(self, line: int, cells: list[Cell]) -> list[Cell]:
@@ -105,7 +115,7 @@ class TableBuilder:
         width, used = self.layout.width, self.layout.used
         if len(cells) > used and is_comment(cells[used]):
             cells = cells[:used]
-        if len(cells) >= used and extent(cells) <= used:
+        if len(cells) >= self.layout.least and extent(cells) <= used:
             return (cells + [""] * width)[:width]
         values, words = self.layout.count(cells)
         is_shifted = len(cells) > used and sum(map(is_value, cells)) >= len(self.layout.typed)
@@ -127,7 +137,7 @@ class TableBuilder:
         else:
             rows = [i for i, cell in enumerate(probe.tolist()) if not str(cell)[-1:].isdigit()]
         if chunks[0].dtype == object:
-            starts = (*COMMENT_MARKS, *filter(None, self.layout.names[:1]))
+            starts = (*COMMENT_MARKS, *_SUBTOTALS, *filter(None, self.layout.names[:1]))
             rows += [i for i, cell in enumerate(chunks[0].tolist()) if str(cell).startswith(starts)]
         return sorted(set(rows))
 
@@ -136,27 +146,48 @@ class TableBuilder:
         layout = self.layout
         if layout.names and [cell_text(cell) for cell in cells[: len(layout.names)]] == layout.names:
             return True
-        if layout.typed[0] == 0 and (is_comment(cells[0]) or _SUMMARY.fullmatch(str(cells[0]))):
+        if layout.typed[0] == 0 and (is_comment(cells[0]) or totals.SUMMARY.fullmatch(str(cells[0]))):
+            return True
+        if cells[0] in _SUBTOTALS:
             return True
         if any(is_value(cells[i]) for i in layout.typed):
             return False
         words = {cell for i in layout.typed if kind_of(cell := cells[i]) == "word"}
         alone = layout.used > 1 and sum(cell_text(cell) != "" for cell in cells) == 1
-        return len(words) > 1 or (alone and (bool(words) or is_comment(cells[0])))
+        is_remark = is_comment(cells[0]) or any(
+            cell_text(cells[i]) not in MISSING_WORDS for i in layout.typed
+        )
+        return len(words) > 1 or (alone and is_remark)
 
-    def _drop_summary_rows(self) -> None:
-        """Drop totals and means at the foot, unless their label may be a category, as Average is."""
-        while (rows := sum(map(len, self._lines))) > 1:
-            last = max(i for i, lines in enumerate(self._lines) if len(lines))
-            column = next((chunks for chunks in self.chunks if cell_text(chunks[last][-1])), self.chunks[0])
-            found = _SUMMARY.fullmatch(cell_text(column[last][-1]))
-            if not found or (found["statistic"] and rows <= 5):
-                return
-            if sum((chunk == found[0]).sum() for chunk in column if chunk.dtype == object) > 1:
-                return
-            self._skipped.append(int(self._lines[last][-1]))
-            for parts in (self._lines, *self.chunks):
-                parts[last] = parts[last][:-1]
+    def _check_names(self, line: int, cells: list[Cell]) -> None:
+        """Look at a skipped row for the header of another table, stacked below the first."""
+        names = self.layout.names
+        texts = [cell_text(cell) for cell in cells[: len(names)]]
+        moved = [
+            text for text, name in zip(texts, names, strict=True) if text and text != name and text in names
+        ]
+        if len(set(moved)) > 1:
+            raise AnfisError(
+                f"Line {line} names the columns again in another order. "
+                "Put both blocks in the same order, or save each in a file of its own."
+            )
+        if names and all(texts) and not set(texts) & set(names) and not is_comment(cells[0]):
+            is_header = self.layout.count(cells)[1] == len(self.layout.typed[:50]) > 1
+            self._renamed += [line] * (is_header and not any(map(is_unit, cells)))
+
+    def _without_totals(self, made: list[Column], lines: Lines) -> tuple[list[Column], Lines]:
+        """The columns and their lines, less the totals and other statistics at the foot."""
+        rows = len(lines) - totals.labelled_rows(made)
+        self._skipped += lines[rows:].tolist()
+        if count := totals.computed_rows(made, rows, _breaks(lines)):
+            rows -= count
+            computed = _lines(lines[rows : rows + count].tolist())
+            self.notices.append(f"Left out as sums or other statistics of the rows above: {computed}.")
+        gone = set(lines[rows:].tolist())
+        self._short, self._unsure = (
+            [n for n in each if n not in gone] for each in (self._short, self._unsure)
+        )
+        return [_first_rows(column, rows) for column in made] if gone else made, lines[:rows]
 
     def _distinct(self, given: list[str]) -> list[str]:
         names = [unicodedata.normalize("NFC", unguarded(name)) for name in given]
@@ -175,7 +206,7 @@ class TableBuilder:
             self.notices.append(f"Repeated names were numbered: {_some([repr(name) for name in repeats])}.")
         return names
 
-    def _note_rows(self, lines: NDArray[np.int64]) -> None:
+    def _note_rows(self, lines: Lines) -> None:
         used = self.layout.used
         if 4 * len(self._unsure) > max(len(lines), 8):
             raise AnfisError(
@@ -185,21 +216,38 @@ class TableBuilder:
         if used == 1 and len(set(np.diff(lines[:10_000]).tolist())) > 1 and not self._skipped:
             self.notices.append("Empty rows were left out. Lags do not reach across them.")
         cut_off = " The file may have been cut short." if self._short[-1:] == [lines[-1]] else ""
+        renamed = [line for line in self._renamed if line < lines[-1]]
         for numbers, sentence in (
             (self._skipped, "Left out as titles, notes, totals or repeated headers: {}."),
             (self._short, f"Fewer than {used} cells on {{}}; the last ones were read as missing.{cut_off}"),
             (self._unsure, f"Not {used} cells on {{}}, so the numbers there were read as missing."),
+            (renamed, "Other names stand on {}, yet the rows below were read as more of the same table."),
         ):
             if numbers:
                 self.notices.append(sentence.format(_lines(sorted(numbers))))
 
-    def _note_strays(self, column: Column, lines: NDArray[np.int64]) -> None:
+    def _note_strays(self, column: Column, lines: Lines) -> None:
         unsure = set(self._unsure)
         if rows := [row for row in column.strays if lines[row] not in unsure]:
             shown = [f"{column.strays[row][:40]!r} in row {row + 1} (line {lines[row]})" for row in rows[:5]]
             self.notices.append(
                 f"In '{column.name}', not a number and read as missing: {_some(shown, len(rows))}."
             )
+
+
+def _breaks(lines: Lines) -> tuple[int, ...]:
+    """The rows after empty or skipped lines, which mean nothing in a file that is spaced out throughout."""
+    breaks = np.flatnonzero(np.diff(lines) > 1) + 1
+    return tuple(breaks.tolist()) if 5 * len(breaks) < len(lines) else ()
+
+
+def _first_rows(column: Column, count: int) -> Column:
+    return replace(
+        column,
+        values=column.values[:count],
+        strays={row: word for row, word in column.strays.items() if row < count},
+        typed=None if column.typed is None else column.typed[:count],
+    )
 
 
 def _compact(chunk: Chunk) -> Chunk:

@@ -16,11 +16,11 @@ from anfis_studio.data.table import EXACT_INTEGERS, ReadOptions
 class BulkParser:
     """Parses regular blocks with pandas, once the first rows have shown which columns are plain numbers."""
 
-    def __init__(self, head: list[list[Chunk]], options: ReadOptions) -> None:
+    def __init__(self, head: list[list[Chunk]], least: int, options: ReadOptions) -> None:
         surveys = [columns.survey(chunks) for chunks in head]
         marks, decimal = columns.decimal_marks(surveys, options)
         self.separator = options.separator or SPACE
-        self.width = len(head)
+        self.width, self.least = len(head), least
         self.decimal = decimal or "."
         self.plain = [
             index
@@ -70,7 +70,7 @@ class BulkParser:
 
     def _has_gaps(self, text: str, chunks: list[Chunk]) -> bool:
         """Whether some row is empty or short; pandas pads those without a word."""
-        rows = np.flatnonzero(_is_blank(chunks[-1]))
+        rows = np.flatnonzero(_is_blank(chunks[self.least - 1]))
         if not len(rows):
             return False
         cells = len(text.split()) if self.separator == SPACE else text.count(self.separator) + len(chunks[0])
@@ -82,10 +82,9 @@ class BulkParser:
 def _cells(values: Chunk) -> Chunk:
     if values.dtype != object:
         return values.astype(float)
-    return np.array(
-        [cell if isinstance(cell, float) else str(cell).strip() for cell in values.tolist()], dtype=object
-    )
+    cells = [cell if isinstance(cell, float) else str(cell).strip() for cell in values.tolist()]
+    return np.where(values != values, "", np.array(cells, dtype=object))
 
 
 def _is_blank(chunk: Chunk) -> NDArray[np.bool_]:
-    return np.asarray((chunk != chunk) | (chunk == "") if chunk.dtype == object else np.isnan(chunk))
+    return np.asarray(chunk == "" if chunk.dtype == object else np.isnan(chunk))

@@ -9,28 +9,13 @@ Cell = str | float  # Text comes trimmed; a float is a number that a workbook or
 Row = tuple[int, list[Cell]]  # with its line in the file, counted from 1
 CellKind = Literal["missing", "number", "date", "word"]
 
+_GAPS = ("", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none")
 MISSING_WORDS = frozenset(
-    spelling
-    for word in (
-        "",
-        "?",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "null",
-        "none",
-    )
-    for spelling in (word, word.upper(), word.title())
-) | {"NaN", "-nan", "NaT", "\\N"}
+    [*_GAPS, *map(str.upper, _GAPS), *map(str.title, _GAPS), "NaN", "-nan", "NaT", "\\N"]
+)
 COMMENT_MARKS = ("#", "%", "//", "@", "!", "```")
+# What a calculation leaves in place of a number: infinity, or a spreadsheet's error in any language.
+_FAILURE = re.compile(r"[-+]?(?:Inf|inf|Infinity)|#[^\s\da-z]{3,}0?[!?]|#(?:N/D|NV|N/B|Н/Д|YOK)")
 
 _SYMBOL = (
     r"(?:[pnuµμmcdhkKMG]?(?:m|g|s|A|V|W|J|N|Pa|Hz|[lL]|[oO]hms?|Ω|bar|mol|Wh|Ah|VA|S)|°[CFK]?|deg ?[CF]?"
@@ -54,10 +39,11 @@ _NUMBERS = {
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|\d{4}[-/]\d\d|\d\d?/\d{4}"
+    r"|\d{4}\. \d\d?\. \d\d?\.|\d\d?\. \d\d?\. \d{4}"
     rf"|\d\d?[-/ ][^\W\d]{{3,9}}\.?[-/ ,]+(?:\d\d){{1,2}}|\d\d?[- ]{_MONTH}"
     rf"|{_MONTH}[- ]\d\d?(?:\d\d|,? \d{{4}})?"
 )
-_TIME = r"\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?"
+_TIME = r"\d+:\d\d?(?::\d\d?)?(?:[.,:]\d+)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d|\+\d\d)?"
 _DATE = re.compile(rf"(?:{_DAY})(?:[T ,_]+(?:{_TIME}))?|{_TIME}", re.IGNORECASE)
 _SIGNS = {"", "+", "-", "()"}
 
@@ -65,6 +51,8 @@ _SIGNS = {"", "+", "-", "()"}
 def spelled_number(text: str, mark: str) -> tuple[float, str] | None:
     """The value of a number with that decimal mark, and the unit or currency beside it; else None."""
     if not text.isascii():
+        if re.search(r"[\d.,][⁰¹²³⁴-⁹]", text):  # A power or a footnote would become one more digit.
+            return None
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     found = _NUMBERS[mark].fullmatch(text)
     if not found or (sign := found["sign"] + found["late_sign"] + found["end"]) not in _SIGNS:
@@ -82,7 +70,9 @@ def kind_of(cell: Cell) -> CellKind:
         return "missing"
     if _DATE.fullmatch(cell):
         return "date"
-    return "number" if spelled_number(cell, ".") or spelled_number(cell, ",") else "word"
+    if spelled_number(cell, ".") or spelled_number(cell, ","):
+        return "number"
+    return "missing" if _FAILURE.fullmatch(cell) else "word"
 
 
 def is_value(cell: Cell) -> bool:
@@ -100,7 +90,8 @@ def is_comment(cell: Cell) -> bool:
     return (
         isinstance(cell, str)
         and cell.startswith(COMMENT_MARKS)
-        and not re.fullmatch(r"#[A-Z#/]+0?[!?]?", cell)
+        and not re.fullmatch(r"#[A-Z#/]+", cell)
+        and not _FAILURE.fullmatch(cell)
     )
 
 

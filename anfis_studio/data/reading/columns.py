@@ -61,6 +61,10 @@ def survey(chunks: list[Chunk]) -> Survey:
             marks["." if point else ","] += 1
         elif point != comma:
             doubtful = doubtful or text
+    unit = units.most_common(1)[0][0]
+    codes = sum(bool(re.fullmatch(r"\d+[A-Z]", text)) for text in texts)
+    if unit.isupper() and 2 * codes > len(texts) and units[unit] < 0.9 * len(texts):
+        return Survey("text", has_numbers=True)  # 304, 316L and 2A are labels, not litres and amperes.
     whole = [float(text) for text in texts if text.isdecimal()]
     whole += [cell for cell in cells if isinstance(cell, float) and math.isfinite(cell)]
     return Survey(
@@ -68,7 +72,7 @@ def survey(chunks: list[Chunk]) -> Survey:
         max(marks, key=marks.__getitem__, default=None),
         doubtful,
         any(100 <= abs(value) < 1000 for value in whole) and all(value % 1 == 0 for value in whole),
-        units.most_common(1)[0][0],
+        unit,
         any(map(_IDENTIFIER.fullmatch, texts)),
     )
 
@@ -88,8 +92,9 @@ def _sample(chunks: list[Chunk]) -> list[Cell]:
 def decimal_marks(surveys: list[Survey], options: ReadOptions) -> tuple[list[str], str | None]:
     """Each column's decimal mark, and the table's if they agree.
 
-    A column of cells like 1,234 follows the other columns. With no such help a point is a decimal mark,
-    and so is a comma, unless it also separates the cells or whole numbers like 987 stand beside it.
+    A column of cells like 1,234 follows the other columns. With no such help its mark is a decimal one,
+    unless it also separates the cells, or whole numbers like 987 stand beside it. A point parts thousands
+    only between semicolons, the sign of a country that writes them so.
     """
     votes = Counter(found.mark for found in surveys if found.mark)
 
@@ -98,7 +103,9 @@ def decimal_marks(surveys: list[Survey], options: ReadOptions) -> tuple[list[str
             return "."
         if votes:
             return votes.most_common(1)[0][0]
-        return "." if "." in found.doubtful or options.separator == "," or found.has_small_integers else ","
+        if "." in found.doubtful:
+            return "," if found.has_small_integers and options.separator == ";" else "."
+        return "." if found.has_small_integers or options.separator == "," else ","
 
     marks = [options.decimal or found.mark or (found.doubtful and guess(found)) for found in surveys]
     usual = "," if set(marks) - {""} == {","} else "."
@@ -128,6 +135,8 @@ def remarks(column: Column, found: Survey) -> Iterator[str]:
     """Sentences on cells that may stand for something else than they were read as."""
     if found.has_numbers:
         yield f"'{column.name}' holds more words than numbers, so it was read as text."
+    if column.missing.all() and not column.strays:
+        yield f"'{column.name}' has no values."
     if column.kind != "number":
         return
     values = column.values
@@ -159,6 +168,8 @@ def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsu
     unsure_rows = np.array(unsure, dtype=int)
     for chunk in chunks:
         values = _plain_numbers(chunk, mark)
+        if found.unit == "%":
+            values[np.abs(values) < 1] = math.nan  # for a closer look
         for row in np.flatnonzero(~np.isfinite(values)).tolist():
             text = cell_text(chunk[row])
             values[row] = math.nan if text in MISSING_WORDS else _spelled(text, mark, found.unit)
@@ -194,6 +205,8 @@ def _plain_numbers(chunk: Chunk, mark: str) -> NDArray[np.float64]:
 
 def _spelled(text: str, mark: str, unit: str) -> float:
     value, written_unit = spelled_number(text, mark) or (math.nan, "")
+    if unit == "%" and not written_unit and 0 < abs(value) < 1:
+        return math.nan  # Among percentages, 0.07 may be 7 % or 0.07 %.
     return value if math.isfinite(value) and written_unit in ("", unit) else math.nan
 
 

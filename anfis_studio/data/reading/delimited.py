@@ -21,6 +21,19 @@ BLOCK_CHARACTERS = 1_000_000  # No single call on a block keeps other threads wa
 BULK_CHARACTERS = 3_000_000  # Below this, importing pandas takes longer than it saves.
 _SAMPLE_CHARACTERS = 100_000
 _TERMINATOR = re.compile(r"(?<!;);+ *$", re.MULTILINE)
+_MATRIX = re.compile(r"(\s*)(?:\w+ *= *)?\[([^\[\]]*)\];?\s*")  # as typed in MATLAB
+_NOT_TABLES = {
+    r'(?i)\A\s*(<[?!]\w|<html|<table|\{\s*"|\[\s*[\[{]|\{\\rtf|%PDF)': (
+        "This is a web page, XML, JSON or a document, not a table. Save the data as CSV or .xlsx."
+    ),
+    r"(?m)^ +(1\.0e[-+]\d+ \*|Columns \d+ through \d+) *$": (
+        "This is MATLAB's display of a matrix, with a scale factor or its columns in blocks. "
+        "Save the matrix with writematrix, or copy it from the Variables editor."
+    ),
+    r"(?s)\A# Created by Octave.*?\n# name: .*?\n# name: ": (
+        "This Octave text file holds several variables. Save them with save -v7, or save one alone."
+    ),
+}
 
 
 def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Progress) -> Table:
@@ -28,6 +41,9 @@ def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Pr
     blocks = _blocks(stream, size, progress)
     _, head = next(blocks, (1, ""))
     _check_is_table(head)
+    if matrix := _MATRIX.fullmatch(head):
+        head = matrix[1] + re.sub(r";(?= *[-+.\w])", "\n", matrix[2])
+    head = re.sub(r"\A(\s*)\w+ = *(?=\n)", r"\1", head)  # the name that MATLAB prints above a value
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', head, re.IGNORECASE):
         head, options = head[declared.end() :], replace(options, separator=options.separator or declared[1])
     if _has_row_terminators(_sample(head, options.header_row)):
@@ -43,6 +59,8 @@ def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Pr
         notices.append(
             "The comma was taken to part two columns. If it is a decimal comma, set the separator to ';'."
         )
+    if options.header_row is None and not table.has_header and re.fullmatch(r"0[,;\t]1", sample[0]):
+        notices.append("Line 1 was read as data. If pandas wrote 0 and 1 as names, set the header row to 1.")
     return replace(table, notices=(*table.notices, *notices))
 
 
@@ -61,7 +79,8 @@ def _gather(
         return table_from_rows(chain(first_rows, rows, rest), options, progress)
     builder = TableBuilder(find_layout(first_rows, options.header_row, spaced=options.separator == SPACE))
     builder.add_rows(chain(first_rows, rows))
-    bulk = BulkParser(builder.chunks, options) if size > BULK_CHARACTERS and builder.chunks[0] else None
+    is_large = size > BULK_CHARACTERS and builder.chunks[0]
+    bulk = BulkParser(builder.chunks, builder.layout.least, options) if is_large else None
     for line, text in blocks:
         if bulk and (parsed := bulk.parse(text, line)):
             builder.add_columns(*parsed)
@@ -104,10 +123,9 @@ def _check_is_text(text: str) -> None:
 def _check_is_table(head: str) -> None:
     if not head.strip(" \n\t,;"):
         raise AnfisError("It is empty.")
-    if re.match(r'\s*(<[?!]\w|<html|<table|\{\s*"|\[\s*[\[{]|\{\\rtf|%PDF)', head, re.IGNORECASE):
-        raise AnfisError(
-            "This is a web page, XML, JSON or a document, not a table. Save the data as CSV or .xlsx."
-        )
+    for pattern, message in _NOT_TABLES.items():
+        if re.search(pattern, head[:_SAMPLE_CHARACTERS]):
+            raise AnfisError(message)
 
 
 def _has_row_terminators(lines: list[str]) -> bool:

@@ -29,6 +29,7 @@ class Layout:
 
     width: int  # cells in a usual row
     used: int  # the same, less the empty ones that trailing separators leave
+    least: int  # the same again, less the named columns that a usual row stops short of
     numeric: list[int]  # columns of numbers
     typed: list[int]  # columns of numbers or dates
     spaced: bool = False  # Cells are parted by white space, so a short row does not say which it lacks.
@@ -80,7 +81,8 @@ def find_layout(rows: list[Row], header_row: int | None, *, spaced: bool = False
 
 
 def _measure(sample: list[list[Cell]], spaced: bool) -> Layout:
-    layout = Layout(len(sample[0]), max(map(extent, sample)), [], [], spaced)
+    used = max(map(extent, sample))
+    layout = Layout(len(sample[0]), used, used, [], [], spaced)
     for index, cells in enumerate(zip(*sample, strict=True)):
         kinds = Counter(map(kind_of, cells))
         if kinds["number"] + kinds["date"] >= max(kinds["word"], 1):
@@ -121,7 +123,7 @@ def _guess_header(rows: list[Row], start: int, layout: Layout, sample: list[list
             best = index if words > values or (words and _numbered_names(cells, layout)) else None
         elif words > values and _displaces(rows[best : index + 1], layout):
             best = index
-    if best is None and start == 0 and _counts_columns(rows[0][1], layout, sample):
+    if best is None and _counts_columns(rows[0][1], layout, sample):
         return 0
     return best
 
@@ -143,7 +145,7 @@ def _is_title(cells: list[Cell], layout: Layout, sample: list[list[Cell]]) -> bo
     """Whether a row of words has the wrong length for a header, or is a remark."""
     length = extent(cells)
     if is_comment(cells[0]):
-        return length != layout.used or any(map(is_value, cells))
+        return not layout.used <= length <= layout.width or any(map(is_value, cells))
     if length == 1 and layout.used > 1:
         return True
     if layout.spaced:
@@ -162,14 +164,22 @@ def _numbered_names(cells: list[Cell], layout: Layout) -> bool:
 
 
 def _counts_columns(cells: list[Cell], layout: Layout, sample: list[list[Cell]]) -> bool:
-    """Whether a row is 0, 1, 2, ... (as pandas writes) or a run of years, unlike the rows below it."""
-    columns = [i for i in layout.numeric if i < len(cells) and cells[i] != ""]
+    """Whether a row is 0, 1, 2 (as pandas writes), years or wavelengths, unlike the rows below it."""
+    columns = [i for i in layout.numeric if i < len(cells) and kind_of(cells[i]) == "number"]
     texts = [cell_text(cells[i]) for i in columns]
-    if len(texts) < 3 or len(sample) < 6 or not re.fullmatch(r"0|19\d\d|20\d\d", texts[0]):
+    if len(texts) < 2 or len(sample) < 6 or not all(re.fullmatch(r"\d{1,6}", text) for text in texts):
         return False
-    counting = texts == [str(int(texts[0]) + step) for step in range(len(texts))]
+    first, steps = int(texts[0]), {int(b) - int(a) for a, b in pairwise(texts)}
+    # A name beside the numbers, or the blank above a row number, tells 0, 1 from the start of a curve.
+    is_marked = layout.count(cells)[1] > 0 or (cells[0] == "" and _counts_up([row[0] for row in sample[1:]]))
+    if steps == {1} and 1900 <= first < 2100:
+        return len(texts) > 2
+    if steps == {1} and first == 0 and is_marked:
+        return True
     fractional = sum(not all(cell_text(row[i]).isdigit() for row in sample) for i in columns)
-    return counting and (texts[0] != "0" or 2 * fractional > len(columns))
+    counts = (first, steps) == (0, {1}) and len(texts) > 2
+    is_spectrum = first >= 100 and len(steps) == 1 and steps != {0} and len(texts) > 4
+    return (counts or is_spectrum) and 2 * fractional > len(columns)
 
 
 def _filled(cells: list[Cell]) -> list[Cell]:
@@ -222,6 +232,8 @@ def _take_header(
     layout.names, layout.header_row, layout.first_row = names[: extent(list(names))], line, line + 1
     layout.used = max(layout.used, len(layout.names))
     layout.width = max(layout.width, layout.used)
+    if layout.spaced:
+        layout.least = layout.used
     if index:
         layout.notices.append(f"The names are on line {line}; the lines above it were skipped.")
     if not given and any(map(is_value, cells)):
@@ -241,9 +253,8 @@ def _skip_units(rows: list[Row], layout: Layout) -> None:
         layout.first_row = line + 1
         pairs = list(zip_longest(layout.names, map(cell_text, cells[: layout.used]), fillvalue=""))
         if any(lower and not upper for upper, lower in pairs[1:]) and not _mostly_units(cells):
-            layout.names = [
-                lower or upper for upper, lower in pairs
-            ]  # The upper row names groups of columns.
+            # The upper row names groups of columns.
+            layout.names = [lower or upper for upper, lower in pairs]
             layout.notices.append(f"The names were taken from lines {layout.header_row} and {line} together.")
         else:
             layout.notices.append(f"Line {line} was skipped as units or a second row of names.")

@@ -68,8 +68,8 @@ class Splitter:
         """Ways to split a line with spaces inside its cells, or with gaps in aligned columns."""
         bare = line.strip().lstrip("#% ")
         values = sum(map(is_value, bare.split()))
-        if values and bare != line.strip():
-            return  # a row that was commented out
+        if bare != line.strip() and (values or re.match(r"\w+: ", bare)):
+            return  # a row that was commented out, or a remark such as "# type: matrix"
         if not values:
             yield list(re.split(r"\s*[,;]\s*", bare))
         yield _tokens(bare)

@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import IO
@@ -14,6 +15,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -24,6 +26,8 @@ from anfis_studio.data.reading.cells import Cell, Row, extent
 from anfis_studio.data.reading.grid import table_from_rows
 from anfis_studio.data.table import ReadOptions, Table
 from anfis_studio.errors import AnfisError
+
+_Range = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, column), from 0
 
 _SCAN_BYTES = 500_000
 
@@ -106,19 +110,35 @@ def _first_table(book: CalamineWorkbook, names: list[str], options: ReadOptions,
 
 def _read_sheet(book: CalamineWorkbook, name: str, options: ReadOptions, progress: Progress) -> Table:
     progress(0)
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in .ods
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     options = replace(options, sheet=name, separator=None, encoding=None)
-    return table_from_rows(_rows(sheet, progress), options, progress)
+    return table_from_rows(_rows(sheet, merged, progress), options, progress)
 
 
-def _rows(sheet: CalamineSheet, progress: Progress) -> Iterator[Row]:
-    if sheet.end is None:
+def _rows(sheet: CalamineSheet, merged: list[_Range], progress: Progress) -> Iterator[Row]:
+    """The rows that are not empty. A cell merged down over rows of numbers belongs to each of them."""
+    if sheet.start is None or sheet.end is None:
         return
+    tops = defaultdict(list)
+    for (top, left), (bottom, right) in merged:
+        if left == right and sheet.start[1] <= left <= sheet.end[1]:
+            tops[top + 1].append((left - sheet.start[1], bottom + 1))
+    carried: list[tuple[int, int, Cell]] = []
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for line, values in enumerate(rows, 1):
         if line % 1000 == 0:
             progress(GATHERING_SHARE * line / (sheet.end[0] + 1))
         cells = [value if type(value) is float else _cell(value) for value in values]
+        if carried and float in map(type, cells):
+            carried = [each for each in carried if line <= each[1]]
+            for column, _, cell in carried:
+                cells[column] = cell
+        if line in tops:
+            carried += [(column, last, cells[column]) for column, last in tops[line]]
         if extent(cells):
             yield line, cells
 
