@@ -127,10 +127,11 @@ def _labels_rows(column: Column) -> bool:
 def _counts_rows(column: Column) -> bool:
     if _INDEX_NAME.fullmatch(column.name):
         return _labels_rows(column)
-    steps = np.diff(column.values)
-    if len(steps) < 4 or not (steps > 0).all() or (column.values % 1).any():
+    values = column.values
+    if len(values) < 5 or not (values[1:] > values[:-1]).all() or (values % 1).any():
         return False
-    return bool((steps == 1).all() and column.values[0] in (0, 1)) or bool(_ID_NAME.fullmatch(column.name))
+    is_count = values[0] in (0, 1) and values[-1] == values[0] + len(values) - 1
+    return bool(is_count or _ID_NAME.fullmatch(column.name))
 
 
 def objection(column: Column) -> str | None:

@@ -51,8 +51,11 @@ class Column:
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
         """Which rows have no value."""
-        absent = np.isnan(self.values) if self.kind == "number" else self.values == np.array(None)
-        return np.asarray(absent, dtype=bool)
+        if self.kind == "number":
+            return np.asarray(np.isnan(self.values))
+        # In pieces, so that other threads get their turn.
+        pieces = np.array_split(self.values, len(self.values) // 100_000 + 1)
+        return np.concatenate([piece == np.array(None) for piece in pieces])
 
     def text(self, row: int) -> str:
         """The cell for display: strays as typed, and empty where the value is missing."""

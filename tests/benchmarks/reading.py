@@ -1,6 +1,6 @@
 """Time reading and writing a large table, beside pandas told everything about the file.
 
-Run: python tests/benchmarks/reading.py [ROWS]
+Run: python -m tests.benchmarks.reading [ROWS]
 """
 
 import sys
@@ -57,10 +57,7 @@ def main(rows, path):
         ),
         "spaces": (text.replace(",", "  "), {"sep": r"\s+"}),
         "dates and text": (table_text(mixed), {}),
-        "gaps in every column": (
-            text.replace(",50.1234", ",").replace(",50.125\n", ",?\n"),
-            {"na_values": "?"},
-        ),
+        "an unused last name": (text.replace("\n", ",Comment\n", 1), {}),
         "stray words in every column": (text.replace(",50.12,", ",ERR,"), {"low_memory": False}),
     }
     for label, (content, options) in files.items():

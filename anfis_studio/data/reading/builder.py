@@ -4,7 +4,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,15 +51,18 @@ class TableBuilder:
     def add_rows(self, rows: Iterable[Row]) -> None:
         """Add rows of any length."""
         width, rows = self.layout.width, iter(rows)
-        while batch := list(islice(rows, _BATCH_CELLS // width + 1)):
-            fitted = [
-                (line, cells if len(cells) == width else self._fit(line, cells))
-                for line, cells in batch
-                if line >= self.layout.first_row
-            ]
-            if kept := [row for row in fitted if row[1]]:
-                grid = np.array([cells for _, cells in kept], dtype=object)
-                self.add_columns(np.array([line for line, _ in kept]), list(grid.T))
+        while True:
+            # One flat list, since keeping a list per row sets off long garbage collections.
+            lines, cells = [], []
+            for line, row in rows:
+                if line >= self.layout.first_row and (len(row) == width or (row := self._fit(line, row))):
+                    lines.append(line)
+                    cells += row
+                    if len(cells) >= _BATCH_CELLS:
+                        break
+            if not lines:
+                return
+            self.add_columns(np.array(lines), list(np.array(cells, dtype=object).reshape(-1, width).T))
 
     def add_columns(self, lines: Lines, chunks: list[Chunk]) -> None:
         """Add a stretch of every column, with the line that each row came from."""

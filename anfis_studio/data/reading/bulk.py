@@ -82,8 +82,11 @@ class BulkParser:
 def _cells(values: Chunk) -> Chunk:
     if values.dtype != object:
         return values.astype(float)
-    cells = [cell if isinstance(cell, float) else str(cell).strip() for cell in values.tolist()]
-    return np.where(values != values, "", np.array(cells, dtype=object))
+    cells = [
+        str(cell).strip() if type(cell) is not float else cell if cell == cell else ""
+        for cell in values.tolist()
+    ]
+    return np.array(cells, dtype=object)
 
 
 def _is_blank(chunk: Chunk) -> NDArray[np.bool_]:

@@ -135,7 +135,7 @@ def remarks(column: Column, found: Survey) -> Iterator[str]:
     """Sentences on cells that may stand for something else than they were read as."""
     if found.has_numbers:
         yield f"'{column.name}' holds more words than numbers, so it was read as text."
-    if column.missing.all() and not column.strays:
+    if not column.text(0) and column.missing.all() and not column.strays:
         yield f"'{column.name}' has no values."
     if column.kind != "number":
         return
@@ -170,7 +170,8 @@ def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsu
         values = _plain_numbers(chunk, mark)
         if found.unit == "%":
             values[np.abs(values) < 1] = math.nan  # for a closer look
-        for row in np.flatnonzero(~np.isfinite(values)).tolist():
+        unread = np.flatnonzero(~np.isfinite(values))
+        for row in unread[chunk[unread] != ""].tolist():
             text = cell_text(chunk[row])
             values[row] = math.nan if text in MISSING_WORDS else _spelled(text, mark, found.unit)
             if math.isnan(values[row]) and text not in MISSING_WORDS:
@@ -196,7 +197,7 @@ def _plain_numbers(chunk: Chunk, mark: str) -> NDArray[np.float64]:
             if mark == ",":
                 cell = cell.replace(".", "_").replace(",", ".")
             try:
-                cell = math.nan if "_" in cell else float(cell)
+                cell = math.nan if not cell or "_" in cell else float(cell)
             except ValueError:
                 cell = math.nan
         values.append(cell)

@@ -87,17 +87,18 @@ def _load(path: Path) -> dict[str, Any]:
 
 def _stated_bytes(path: Path) -> int:
     """What the matrices of a file older than v7.3 take once unpacked."""
-    from scipy.io.matlab import matfile_version, varmats_from_mat, whosmat
+    from scipy.io.matlab import varmats_from_mat, whosmat
 
-    if not matfile_version(path)[0]:
-        return 0  # v4 is never packed.
-    with path.open("rb") as file:
-        parts: list[Any] = varmats_from_mat(file)
-    size = 0
-    for _, part in parts:
-        with suppress(TypeError):  # An object has no shape, and whosmat trips on that.
-            size += sum(8 * math.prod(shape) for _, shape, kind in whosmat(part) if kind != "sparse")
-    return size
+    try:
+        listed = whosmat(path)
+    except TypeError:  # It trips on an object, which has no shape, so ask about each variable alone.
+        with path.open("rb") as file:
+            parts: list[Any] = varmats_from_mat(file)
+        listed = []
+        for _, part in parts:
+            with suppress(TypeError):
+                listed += whosmat(part)
+    return sum(8 * math.prod(shape) for _, shape, kind in listed if kind != "sparse")
 
 
 def _by_name(variables: dict[str, Any]) -> dict[str, Any]:

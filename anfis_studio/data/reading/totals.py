@@ -42,20 +42,22 @@ def computed_rows(columns: Sequence[Column], rows: int, breaks: Sequence[int]) -
     """How many of the first ``rows`` end them with sums or means of those above, and other statistics."""
     numbers = [column.values[:rows] for column in columns if column.kind == "number"]
 
-    def is_apart(end: int, row: int) -> bool:
-        """Whether a row follows an empty line, or lacks a cell that the data has."""
-        return end in breaks or any(c.missing[row] and not c.missing[:end].any() for c in columns)
+    def is_computed(end: int, row: int, cells: list[tuple[Floats, float]]) -> bool:
+        chance = min(_chance(cells, np.sum), _chance(cells, np.mean))
+        # Less will do for a row that follows an empty line, or lacks a cell that all the data has.
+        return chance < _CHANCE or (
+            chance < 1000 * _CHANCE
+            and (end in breaks or any(c.missing[row] and not c.missing[:end].any() for c in columns))
+        )
 
     for end in range(max(rows - _MOST_ROWS, _LEVELS + 1), rows):
         foot = {
             row: [(values[:end], values[row]) for values in numbers if not math.isnan(values[row])]
             for row in range(end, rows)
         }
-        if any(
-            min(_chance(cells, np.sum), _chance(cells, np.mean))
-            < _CHANCE * (1000 if is_apart(end, row) else 1)
-            for row, cells in foot.items()
-        ) and all(any(_chance(cells, each) < math.inf for each in _STATISTICS) for cells in foot.values()):
+        if any(is_computed(end, row, cells) for row, cells in foot.items()) and all(
+            any(_chance(cells, statistic) < math.inf for statistic in _STATISTICS) for cells in foot.values()
+        ):
             return rows - end
     return 0
 
