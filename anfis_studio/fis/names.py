@@ -49,13 +49,15 @@ def safe_names(names: Sequence[str], reserved: Collection[str] = RULE_WORDS) -> 
 def distinct(names: Iterable[str], joint: str = "_") -> list[str]:
     """The names, with a number after each repeat."""
     wanted = list(names)
-    taken, seen, result = set(wanted), set[str](), []
+    taken, numbers, result = set(wanted), dict[str, int](), []
     for name in wanted:
-        unique, number = name, 1
-        while unique in seen or (number > 1 and unique in taken):
-            number += 1
-            unique = f"{name}{joint}{number}"
-        seen.add(unique)
+        unique = name
+        if name in numbers:
+            while unique in taken:
+                numbers[name] += 1
+                unique = f"{name}{joint}{numbers[name]}"
+        numbers.setdefault(name, 1)
+        taken.add(unique)
         result.append(unique)
     return result
 

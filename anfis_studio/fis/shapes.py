@@ -113,13 +113,17 @@ class Gaussian(Shape):
 
     def log_value(self, x: Floats, *params: Any) -> Floats:
         sigma, centre = params
-        return -0.5 * np.square((x - centre) / sigma)
+        squares: Floats = np.square(x - centre)
+        squares *= -0.5 / np.square(sigma)
+        return squares
 
     def log_gradient(self, x: Floats, *params: Any) -> tuple[Floats, ...]:
         sigma, centre = params
-        z = (x - centre) / sigma
-        by_centre = z / sigma
-        return z * by_centre, by_centre
+        by_sigma = x - centre
+        by_centre = by_sigma * (1 / np.square(sigma))
+        by_sigma *= by_centre
+        by_sigma *= 1 / sigma
+        return by_sigma, by_centre
 
     def spanning(self, centre: float, half_width: float, count: int = 2) -> Params:
         return half_width / HALF_HEIGHT, centre

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.system import System
+from anfis_studio.learn.compute import small_matrices
 from anfis_studio.learn.limits import system_refusal
 from anfis_studio.learn.methods.matlab import matlab_lines
 from anfis_studio.learn.model.evidence import first_fit, remembered_prior
@@ -23,6 +24,7 @@ def can_refit(system: System) -> bool:
     return system.kind == "sugeno" and bool(system.rules) and system_refusal(system, False) is None
 
 
+@small_matrices()
 def refit(system: System, x: ArrayLike, y: ArrayLike, state: FitState | None = None) -> System:
     """The system with the best consequents for these rows. Locked rules and consequents stay.
 

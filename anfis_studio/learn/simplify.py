@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from anfis_studio.errors import AnfisError, CancelledError
 from anfis_studio.fis.naming import has_our_names, named
 from anfis_studio.fis.system import System
 from anfis_studio.learn import pruning
 from anfis_studio.learn.catalogue import ALLOWANCE, MAX_TERMS
+from anfis_studio.learn.compute import small_matrices
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.limits import system_refusal
 from anfis_studio.learn.methods.lm import descend
@@ -101,13 +101,13 @@ def _steps(
         raise AnfisError(refusal)
     caps, flags = [MAX_TERMS.checked(max_terms) or math.inf] * len(system.inputs), Frame(samples).flags
     rows = Rows.of(samples, scaling_of(samples, centred=system.defuzzification == "wtaver"))
-    with threadpool_limits(1):
+    with small_matrices():
         fit = first_fit(objective_for(system, rows, poll_of(should_stop)))
         rmse = fit.objective.rmse(fit.params, fit.objective.network.lines.start)
     step, here = _step(system, replace(fit.state(), solved=False, rmse=rmse)), Posterior(fit)
     while True:
         yield step, not excess(step.system, caps)
-        with threadpool_limits(1):
+        with small_matrices():
             smaller = capped(here, caps) or _cheaper(here)
         if smaller is None:
             return

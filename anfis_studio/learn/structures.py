@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Floats
@@ -17,6 +16,7 @@ from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import System
 from anfis_studio.learn import clustering
 from anfis_studio.learn.catalogue import SEED, STRUCTURES, choose, refuse_unknown
+from anfis_studio.learn.compute import small_matrices
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.limits import MAX_UNKNOWNS, size_refusal
 from anfis_studio.learn.model.algebra import Poll, carry_on
@@ -77,7 +77,7 @@ def build(
     """A system of that structure, with its consequents fitted to the rows so that it already predicts."""
     samples = gather(x, y, task=task, input_names=input_names, output_names=output_names)
     samples, poll = samples.screened(keep_outliers), poll_of(should_stop)
-    with threadpool_limits(1):
+    with small_matrices():
         system = Plan(structure, samples, options, poll).system(seed)
         return first_fit(objective_for(system, Rows.of(samples, scaling_of(samples)), poll)).system()
 
@@ -92,7 +92,7 @@ def preview(
     **options: Any,
 ) -> Size:
     """The size of what ``build`` would make, without making it."""
-    with threadpool_limits(1):
+    with small_matrices():
         return Plan(structure, gather(x, y, task=task).screened(keep_outliers), options).size
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from anfis_studio.errors import AnfisError, CancelledError
 from anfis_studio.fis.system import System
 from anfis_studio.learn.auto import search
 from anfis_studio.learn.catalogue import METHODS, SEED, STRUCTURES, choose, refuse_unknown
+from anfis_studio.learn.compute import small_matrices
 from anfis_studio.learn.frame import Frame
 from anfis_studio.learn.limits import system_refusal
 from anfis_studio.learn.methods import descent, hybrid, lm, matlab, online, quasi_newton, swarm
@@ -85,7 +85,7 @@ def train(
     choices = [METHODS[method], *([choose(STRUCTURES, structure, "structure")] if structure else [])]
     refuse_unknown(options, choices)
     settings = choices[0].settings({**options, "epochs": epochs})
-    with threadpool_limits(1):
+    with small_matrices():
         poll()
         frame = None
         if structure:

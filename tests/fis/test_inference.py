@@ -47,7 +47,7 @@ def by_the_book(system, row, output):
     m = reduce(PAIRWISE[system.aggregation], sets, 0 * z)
     if not m.any():
         return target.middle
-    top = z[m == m.max()]
+    top = z[m >= m.max() * (1 if system.aggregation == "max" else 1 - 1e-12)]
     half = z[np.argmax(m.cumsum() >= m.cumsum()[-1] / 2)]
     answers = {
         "centroid": z @ m / m.sum(),

@@ -14,11 +14,12 @@ from anfis_studio.learn.model.objective import Fit
 from anfis_studio.learn.model.rows import Rows
 
 _NEIGHBOURS = 30
+_ENOUGH = 1500  # extra rows
 _BLOCK = 256
 
 
 def with_consensus(rows: Rows, teachers: Sequence[Fit], rng: np.random.Generator) -> Rows:
-    """The rows, and twice as many more: each is a real one, moved by half the difference of two near it."""
+    """The rows, and up to twice as many more: real ones, moved by half the difference of two near them."""
     points = np.ascontiguousarray(
         rows.x.T / np.maximum(rows.x.std(axis=1), 1e-9) * (rows.x.std(axis=1) > 1e-9)
     )
@@ -26,7 +27,7 @@ def with_consensus(rows: Rows, teachers: Sequence[Fit], rng: np.random.Generator
     for at in range(0, len(rows), _BLOCK):
         teachers[0].objective.poll()
         nearest.append(squared_distances(points[at : at + _BLOCK], points).argpartition(reach - 1)[:, :reach])
-    origins = np.tile(np.arange(len(rows)), 2)
+    origins = np.resize(rng.permutation(len(rows)), min(2 * len(rows), max(_ENOUGH, len(rows))))
     first, second = np.vstack(nearest)[origins, rng.integers(reach, size=(2, len(origins)))]
     x = rows.x[:, origins] + 0.5 * (rows.x[:, first] - rows.x[:, second])
     x = np.clip(x, rows.x.min(axis=1, keepdims=True), rows.x.max(axis=1, keepdims=True))

@@ -58,9 +58,11 @@ def within_caps(here: Posterior, caps: Sequence[float]) -> Posterior:
 
 def in_words(here: Posterior, real: Rows) -> Posterior:
     """With few enough terms per input to be named low, medium and high, unless that spoils the fit."""
-    fewer = within_caps(here, [MOST_WORDS] * (len(real.x) - 1))
-    if fewer is here or fewer.fit.rmse_on(real) > _PRICE_OF_WORDS * here.fit.rmse_on(real):
-        return here
+    fewer, limit = here, _PRICE_OF_WORDS * here.fit.rmse_on(real)
+    while smaller := capped(fewer, [MOST_WORDS] * (len(real.x) - 1)):
+        if smaller.fit.rmse_on(real) > limit:
+            return here
+        fewer = smaller
     return fewer
 
 

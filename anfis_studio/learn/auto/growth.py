@@ -17,6 +17,7 @@ from anfis_studio.learn.model.rows import Rows
 from anfis_studio.learn.structures import broad_widths
 
 Descent = Callable[[Fit], list[Posterior]]
+_LAST_STRIDE = 1.6  # the largest sizes cost most, so one that is just short of the last is skipped
 
 
 def grids(frame: Frame, root: Fit, most: int, descend: Descent) -> Iterator[list[Posterior]]:
@@ -47,7 +48,10 @@ class Growth:
         """The training steps of each size in turn, from two rules to ``most``."""
         fit = root
         while (rules := fit.prior.rules) < most and self._frame.varying:
-            path = descend(self._split(fit, min(math.ceil(rules / 3), most - rules)))
+            count = math.ceil(rules / 3)
+            if most - rules < _LAST_STRIDE * count:
+                count = min(most - rules, rules)
+            path = descend(self._split(fit, count))
             fit = path[-1].fit
             yield path
 

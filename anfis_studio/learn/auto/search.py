@@ -30,6 +30,8 @@ _CONSENSUS_ROWS = 2500  # with more rows than this there is little room to swing
 _STEPS = 9  # for each size of each line
 _SIZE = 13  # parameters per square root of a row: more would overfit, and take long
 _LARGEST = 660
+_COSTLY = 200  # parameters
+_ROUGHLY = 0.03  # the tolerance for a costly system that will be averaged or trained again
 # Lines of growth that differ make different mistakes: (breadth of the terms, inputs mentioned at first).
 _LINES = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_LINE = (1.0, 12)
@@ -91,6 +93,8 @@ class _Search:
     def _descend(self, fit: Fit) -> list[Posterior]:
         # Many rows make the objective steep and trustworthy, so steps can be bolder.
         tolerance, damping = (3e-3, 0.01) if len(self.rows) <= _CONSENSUS_ROWS else (1.5e-3, 1e-3)
+        if self.scarce and fit.lines.size + len(fit.theta) > _COSTLY:
+            tolerance = _ROUGHLY
         return descend(fit, self.steps, tolerance, damping)
 
     def _follow(self, paths: Iterator[list[Posterior]], patience: float, done: float, share: float) -> None:
@@ -141,7 +145,7 @@ def _taught(search: _Search, rng: np.random.Generator) -> Posterior | None:
         return None
     search.show([], "Averaging the best systems", 0.75)
     rows = with_consensus(search.rows, teachers, rng)
-    student = descend(_moved_to(rows, search.roomy(_HEADROOM)), search.steps, 2e-3)[-1]
+    student = descend(_moved_to(rows, search.roomy(_HEADROOM)), search.steps, _ROUGHLY)[-1]
     squares = np.square(search.rows.y - student.fit.outputs(search.rows.x)).mean(axis=1)
     return student if np.mean(squares / best.prior.noise) < 1.1 else None
 

@@ -193,6 +193,9 @@ def starting_fit(objective: Objective, state: FitState | None) -> Fit:
     gradient to follow. Then λ starts small, and may only rise by degrees.
     """
     fit, rows = first_fit(objective, state), objective.rows
+    if state is not None and not state.solved:  # its own consequents may fit the rows more closely
+        own = objective.measure(fit.theta, fit.params, objective.network.lines.start, fit.prior, solved=False)
+        fit = min(fit, own, key=lambda each: each.rmse)
     if fit.squares.sum() <= _HOPELESS * len(rows) * rows.y.var(axis=1).sum():
         return fit
     ridge = np.minimum(fit.prior.ridge, _HOPEFUL_RIDGE)

@@ -12,6 +12,7 @@ from anfis_studio.learn.model.network import Network
 from anfis_studio.learn.model.strengths import ProductRules
 
 _FEWEST_GRID_RULES = 12
+_FEWEST_PAIRED = 7
 
 
 class Gram:
@@ -88,4 +89,10 @@ def gram_for(network: Network) -> Gram:
         and incidence.sum() == len(incidence) * len(members)
         and len({row.tobytes() for row in incidence}) == len(incidence)
     )
-    return GridGram(network, incidence, members) if full else Gram(network)
+    if full:
+        return GridGram(network, incidence, members)
+    # Any rules are a grid of one input. Their pairs are worth forming while they are few beside the lines.
+    count, size = len(incidence), network.lines.size
+    if size >= _FEWEST_PAIRED and _FEWEST_PAIRED <= count <= 2 * size + 2:
+        return GridGram(network, np.eye(count), [np.arange(count)])
+    return Gram(network)

@@ -7,6 +7,7 @@ the departure far more, so a rule with little data falls back on the linear mode
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,18 +36,24 @@ class Prior:
         outputs, rules, size = shape
         return cls(np.ones(outputs), np.ones((outputs, 2, size)) * np.array(_FIRST_RIDGE)[:, None], rules)
 
+    @cached_property
+    def _weights(self) -> tuple[Floats, Floats]:
+        """(outputs, 1, coefficients): the penalty's diagonal part, and its part for each pair of rules."""
+        departure, common = self.ridge[:, :1], self.ridge[:, 1:]
+        return departure, (common - departure) / self.rules
+
     def add_to(self, gram: Floats, output: int) -> None:
         """Add one output's penalty to a contiguous AᵀA, in place."""
         size = self.ridge.shape[-1]
         split = gram.reshape(*gram.shape[:-2], self.rules, size, self.rules, size)
-        departure, common = self.ridge[output]
-        np.einsum("...rjsj->...jrs", split)[...] += ((common - departure) / self.rules)[:, None, None]
-        np.einsum("...rjrj->...rj", split)[...] += departure
+        own, shared = self._weights
+        np.einsum("...rjsj->...jrs", split)[...] += shared[output].T[..., None]
+        np.einsum("...rjrj->...rj", split)[...] += own[output]
 
     def pull(self, lines: Floats) -> Floats:
         """Half the penalty's gradient, in the shape of the lines."""
-        departure, common = self.ridge[:, :1], self.ridge[:, 1:]
-        return departure * lines + (common - departure) / self.rules * np.add.reduce(lines, -2, keepdims=True)
+        own, shared = self._weights
+        return own * lines + shared * np.add.reduce(lines, -2, keepdims=True)
 
     def cost(self, lines: Floats, losses: Floats, drift: Floats | float = 0.0) -> Floats:
         """Each output's loss and penalty over its noise, and the penalty on θ's squared drift."""
