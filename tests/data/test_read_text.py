@@ -232,6 +232,30 @@ def test_the_user_overrules_the_layout():
     assert content(read_text("x,1.5,2.5,-3\ny,10,20,1234.5\n", transpose=True)) == XY
 
 
+@pytest.mark.parametrize("separator", " \t,;")
+@pytest.mark.parametrize("numbers", [(1, 2, 3), (2, 5, 9), (14, 2, 9)])
+def test_the_row_numbers_of_r_leave_the_names_in_place(tmp_path, separator, numbers):
+    rows = [['"air temp"', '"y"'], *([f'"{n}"', str(20 + i), str(i * i)] for i, n in enumerate(numbers))]
+    (tmp_path / "t.txt").write_bytes("".join(separator.join(row) + "\r\n" for row in rows).encode())
+    table = read_table(tmp_path / "t.txt")
+    assert content(table) == {"column1": list(numbers), "air temp": [20, 21, 22], "y": [0, 1, 4]}
+    assert not table.notices
+    assert content(read_table(tmp_path / "t.txt", **asdict(table.options))) == content(table)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ('"","x"\n"2",1.5\n"5",2.5\n', ("column1", "x")),
+        ('"id","x"\n"2",1.5\n"5",2.5\n', ("id", "x")),
+        ('"Title"\n"2","1.5"\n"5","2.5"\n', ("column1", "column2")),
+        ("Tensile test\n10 1.5 2\n25 2.5 3\n30 3.5 5\n", ("column1", "column2", "column3")),
+    ],
+)
+def test_other_whole_numbers_move_no_names(text, names):
+    assert read_text(text).names == names
+
+
 def test_a_few_long_rows_are_transposed():
     table = read_text("\n".join(" ".join(str(i * k) for i in range(200)) for k in (1, 2)))
     assert (len(table), table.options.transpose, table["column2"][7]) == (200, True, 14)

@@ -48,6 +48,7 @@ def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Pr
         head, options = head[declared.end() :], replace(options, separator=options.separator or declared[1])
     if _has_row_terminators(_sample(head, options.header_row)):
         head, blocks = _TERMINATOR.sub("", head), ((line, _TERMINATOR.sub("", text)) for line, text in blocks)
+    head = _with_name_for_row_numbers(head)
     sample = _sample(head, options.header_row)
     splitter = Splitter(options.separator or guess_separator(sample), sample)
     table = _gather(head, blocks, splitter, replace(options, separator=splitter.separator), size, progress)
@@ -132,6 +133,15 @@ def _has_row_terminators(lines: list[str]) -> bool:
     """Whether semicolons end the rows and part nothing, as in a MATLAB matrix or a CSV file saved twice."""
     ends = [line.rstrip().endswith(";") for line in lines if line.strip()]
     return 2 * sum(ends) > len(ends) and not any(";" in line.rstrip("; ") for line in lines)
+
+
+def _with_name_for_row_numbers(head: str) -> str:
+    """Add the blank name that R's write.table omits. Only their quotes tell its row numbers from data."""
+    if found := re.match(r'(".*")\n("\d+"([ \t,;]).*)', head):
+        names, row = (re.sub(r'"[^"]*"', "", line) for line in found.group(1, 2))
+        if row.strip(mark := found[3]) and row.count(mark) == names.count(mark) + 1:
+            return f'""{mark}{head}'
+    return head
 
 
 def _sample(head: str, header_row: int | None) -> list[str]:
