@@ -27,7 +27,7 @@ def table_of(name: str, names: Iterable[str], columns: Iterable[ArrayLike]) -> T
 
 
 def as_table(source: Any) -> Table:
-    """A table as it is, or one made from a pandas data frame."""
+    """A table as it is, or one made from a pandas data frame, whose date index becomes a column."""
     if isinstance(source, Table):
         return source
     if not hasattr(source, "iloc") or source.ndim != 2:
@@ -45,7 +45,12 @@ def as_table(source: Any) -> Table:
             text = np.where(series.isna(), np.array(None), series.map(str).to_numpy(dtype=object))
             is_date = series.dtype.kind in "mM" or infer_dtype(series) in ("date", "time")
             columns.append(Column(name, "date" if is_date else "text", text))
-    return Table(tuple(columns), "the data frame", has_header=column_names(source) is not None)
+    has_header, index = column_names(source) is not None, source.index
+    # Numbered columns are matched by position, which one more would upset.
+    if has_header and len(index) and index.inferred_type in ("datetime64", "date", "period"):
+        name = distinct([*(column.name for column in columns), str(index.name or "date")])[-1]
+        columns.insert(0, Column(name, "date", index.astype(str).to_numpy(dtype=object, na_value=None)))
+    return Table(tuple(columns), "the data frame", has_header=has_header)
 
 
 def as_labels(table: Table, names: Collection[str]) -> Table:
