@@ -42,8 +42,10 @@ class SugenoOutput:
 
     def crisp(self, strengths: Floats, columns: Floats) -> tuple[Floats, Floats]:
         """The output per row, and the evidence for it, which is 0 where nothing fired."""
-        sums = self._sums.dot(strengths)
-        total = sums[-2] + np.add.reduce(sums[:-2] * columns) if self._sloped else sums[-2]
+        sums = self._sums @ strengths
+        if self._sloped:
+            sums[:-2] *= columns
+        total = np.add.reduce(sums[:-1])
         return (total / sums[-1] if self.scale_free else total), sums[-1]
 
     def rule_outputs(self, columns: Floats) -> Floats:

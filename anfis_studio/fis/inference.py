@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.arrays import Bools, Floats
+from anfis_studio.fis.arrays import SHORT_BUFFER, Bools, Floats
 from anfis_studio.fis.consequents import MamdaniOutput, SugenoOutput
 from anfis_studio.fis.operators import tie_tolerance
 from anfis_studio.fis.premises import Premises
@@ -18,7 +18,7 @@ from anfis_studio.fis.premises import Premises
 if TYPE_CHECKING:
     from anfis_studio.fis.system import System
 
-_BLOCK_VALUES = 100_000
+_BLOCK_VALUES = 125_000  # just under a megabyte, past which Windows maps fresh pages for each array
 FAINT = 1e-250  # below this, strengths may have lost digits to underflow
 LIFTED = math.log(1e-200)  # where such strengths are moved to: still far below any output set's height
 
@@ -66,7 +66,8 @@ class Engine:
             raise AnfisError(f"'{system.name}' has no rules yet, so there is nothing to evaluate.")
         self.premises = Premises(system)
         levels = tie_tolerance(system.aggregation, system.defuzzification)
-        kind = SugenoOutput if system.kind == "sugeno" else _LevelledOutput if levels else MamdaniOutput
+        self._sugeno = system.kind == "sugeno"
+        kind = SugenoOutput if self._sugeno else _LevelledOutput if levels else MamdaniOutput
         self.consequents = [kind(system, output) for output in range(len(system.outputs))]
         self._middles = [variable.middle for variable in system.outputs]
         self._ranges = np.array([variable.range for variable in system.inputs]).T
@@ -84,6 +85,8 @@ class Engine:
         """(rows, outputs), and where no rule fired, or None if one always did."""
         values = np.empty((len(rows), len(self.consequents)))
         no_rule = None
+        if self._sugeno and min(len(rows), self._block) > SHORT_BUFFER:
+            np.setbufsize(SHORT_BUFFER)  # errstate puts it back
         for block, columns in self._blocks(rows):
             strengths = self.premises.strengths(columns)
             for output, consequent in enumerate(self.consequents):

@@ -14,7 +14,7 @@ def _probor(values: Floats) -> Floats:
     return reduce(lambda a, b: a + b - a * b, values)
 
 
-AND_METHODS: dict[str, Fold] = {"min": np.minimum.reduce, "prod": np.multiply.reduce}
+AND_METHODS: dict[str, np.ufunc] = {"min": np.minimum, "prod": np.multiply}
 OR_METHODS: dict[str, Fold] = {"max": np.maximum.reduce, "probor": _probor}
 IMPLICATIONS: dict[str, np.ufunc] = {"min": np.minimum, "prod": np.multiply}
 AGGREGATIONS: dict[str, Fold] = {"max": np.maximum.reduce, "sum": np.add.reduce, "probor": _probor}

@@ -5,8 +5,9 @@ Arrays are (terms, rows) and (rules, rows), so that every operation runs along c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,33 @@ from anfis_studio.fis.shapes import SHAPES
 
 if TYPE_CHECKING:
     from anfis_studio.fis.system import System
+
+_FEW_ROWS = 16
+
+
+class _Grid(NamedTuple):
+    """Rules that nearly fill a grid. Combining one input at a time shares most of the work between them."""
+
+    axes: list[slice | Indices]  # per input, where its conditions are in the table
+    cells: Indices | None  # each rule's place in the grid; None if they fill it in order
+    size: int
+
+    @classmethod
+    def of(cls, conditions: Indices) -> _Grid | None:
+        axes, places = zip(*(np.unique(row, return_inverse=True) for row in conditions), strict=True)
+        size, cells = math.prod(map(len, axes)), np.zeros(conditions.shape[1], dtype=np.intp)
+        if len(axes) < 2 or not 0 < size <= 1.5 * len(cells):
+            return None
+        for axis, place in zip(axes, places, strict=True):
+            cells = cells * len(axis) + place
+        runs = [slice(axis[0], axis[-1] + 1) if np.ptp(axis) < len(axis) else axis for axis in axes]
+        return cls(runs, None if np.array_equal(cells, np.arange(size)) else cells, size)
+
+    def strengths(self, table: Floats, both: np.ufunc) -> Floats:
+        grid = table[self.axes[0]]
+        for axis in self.axes[1:]:
+            grid = both(grid[:, None], table[axis]).reshape(-1, table.shape[1])
+        return grid if self.cells is None else grid.take(self.cells, axis=0)
 
 
 class Premises:
@@ -49,10 +77,11 @@ class Premises:
         self._and, self._or = system.and_method, system.or_method
         weights = np.array([rule.weight for rule in rules])[:, None]
         self._weights = weights if (weights != 1).any() else None
-        self.width = max(self._conditions.size, 2 * count, 1)  # the most values held per row
+        self._grid = _Grid.of(self._conditions) if not is_or.any() else None
+        # The most values held per row.
+        self.width = max(self._grid.size if self._grid else self._conditions.size, 2 * count, 1)
 
-    def _connect(self, parts: list[Floats], all_of: Fold, any_of: Fold) -> Floats:
-        table = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    def _connect(self, table: Floats, all_of: Fold, any_of: Fold) -> Floats:
         conditions = table.take(self._conditions, axis=0)
         strengths = all_of(conditions)
         if len(self._or_rules):
@@ -73,7 +102,11 @@ class Premises:
             parts += [1 - part for part in parts]
         if self._omits or not parts:
             parts.append(np.repeat([[1.0], [0.0]], columns.shape[1], axis=1))
-        strengths = self._connect(parts, AND_METHODS[self._and], OR_METHODS[self._or])
+        table, both = parts[0] if len(parts) == 1 else np.concatenate(parts), AND_METHODS[self._and]
+        if self._grid and columns.shape[1] > _FEW_ROWS:
+            strengths = self._grid.strengths(table, both)
+        else:
+            strengths = self._connect(table, both.reduce, OR_METHODS[self._or])
         return strengths if self._weights is None else strengths * self._weights
 
     def log_strengths(self, columns: Floats) -> Floats:
@@ -84,5 +117,5 @@ class Premises:
                 shape.log_complement(columns[inputs], *params) for shape, inputs, params, _ in self._groups
             ]
         parts.append(np.repeat([[0.0], [-np.inf]], columns.shape[1], axis=1))
-        logs = self._connect(parts, LOG_CONNECTIVES[self._and], LOG_CONNECTIVES[self._or])
+        logs = self._connect(np.concatenate(parts), LOG_CONNECTIVES[self._and], LOG_CONNECTIVES[self._or])
         return logs if self._weights is None else logs + np.log(self._weights)

@@ -1,6 +1,7 @@
 import pickle
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,24 @@ def test_random_systems_agree_with_the_definition(seed):
     rows = random_rows(system, 8, seed)
     expected = [[by_the_book(system, row, output) for output in range(len(system.outputs))] for row in rows]
     assert system.infer(rows).outputs == pytest.approx(np.array(expected), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_rules_that_fill_a_grid_agree_with_the_definition(seed):
+    system, rng = random_system(seed), np.random.default_rng(seed)
+    choices = [[*range(1, len(v.mfs) + 1), *[0, -1] * (seed % 4 == 3)] for v in system.inputs]
+    rules = [
+        replace(rng.choice(system.rules), antecedent=cell, connective="and")
+        for cell in product(*choices)
+        if any(cell)
+    ]
+    if seed % 8 > 3:  # out of order, with a hole and a repeat
+        rules = [*rng.permutation(rules)[1:], rules[0]]
+    system = replace(system, rules=tuple(rules))
+    rows = random_rows(system, 600, seed)
+    expected = [by_the_book(system, row, 0) for row in rows[:4]]
+    assert system.infer(rows).outputs[:4, 0] == pytest.approx(expected, abs=1e-9)
+    assert np.getbufsize() == 8192
 
 
 def test_published_tips():
