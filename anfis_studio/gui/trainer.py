@@ -17,8 +17,9 @@ from anfis_studio.project.runs import run, starting_point
 from anfis_studio.project.settings import CURRENT, Settings
 
 # Drawing holds the interpreter, so frames are spaced by a multiple of what the last one cost.
-_REST_FACTOR = 14
+_REST_FACTOR = 16
 _SHORTEST_REST, _LONGEST_REST = 0.05, 0.5  # seconds
+_FIRST_FRAME = 0.15  # a run that is over by then is only slowed by being shown
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def _train(
 ) -> Design:
     train_rmse: list[float] = []
     check_rmse: list[float] = []
-    due = 0.0
+    due = time.monotonic() + _FIRST_FRAME
 
     def on_epoch(progress: Progress) -> None:
         nonlocal due

@@ -95,8 +95,8 @@ class Window(QMainWindow):
         self._connect()
         self.setAcceptDrops(True)
         self._restore_layout()
-        for turn, name in enumerate(("Data", "Membership"), 1):  # while the user is still choosing a file
-            QTimer.singleShot(150 * turn, self, partial(self.views.build, name))
+        for name in ("Data", "Membership"):  # built on demand, they would stall the first import and run
+            self.views.build(name)
         self._on_change()
 
     def _lay_out(self) -> None:

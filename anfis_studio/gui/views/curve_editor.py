@@ -101,8 +101,7 @@ class CurveEditor(Plot):
         )
         self._whole = (low - left, high + right)
         shown = self._zoomed[1] if self._zoomed[0] == (variable.name, variable.range) else self._whole
-        if self.viewRange()[0] != list(shown):
-            self.setRange(xRange=shown, yRange=(-0.03, 1.07), padding=0)
+        self.show_range(shown, (-0.03, 1.07))
         for region, ends in zip(self._beyond, ((low - left, low), (high, high + right)), strict=True):
             region.setRegion(ends)
             region.setBrush(tinted(look.theme.line, 70))

@@ -66,9 +66,7 @@ class ChartView(FigureHolder):
 
     def _show_all(self) -> None:
         self._zoomed = False
-        x_span, y_span = spans(self.chart)
-        if self.plot.viewRange() != [list(x_span), list(y_span)]:
-            self.plot.setRange(xRange=x_span, yRange=y_span, padding=0)
+        self.plot.show_range(*spans(self.chart))
 
     def show_chart(self, chart: Chart) -> None:
         """Show another chart, reusing the items where it has the same kinds of series."""

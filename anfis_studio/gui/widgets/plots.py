@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from anfis_studio.gui.figures.charts import legend
-from anfis_studio.gui.figures.figure import Figure, log_ticks, ticks
+from anfis_studio.gui.figures.figure import Figure, Span, log_ticks, ticks
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.project.charts import Series
@@ -84,6 +84,12 @@ class Plot(pg.PlotWidget):
             axis.setPen(look.theme.muted)
             axis.setTextPen(look.theme.muted)
             axis.setLabel(html.escape(text if len(text) <= 32 else text[:31] + "…"))
+
+    def show_range(self, x_span: Span, y_span: Span) -> None:
+        """Show exactly these ranges."""
+        if self.viewRange() != [list(x_span), list(y_span)]:
+            self.setRange(xRange=x_span, yRange=y_span, padding=0)
+            self.getViewBox().updateMatrix()  # left until the paint, it would call for a second one
 
     def pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Where data values lie in the widget."""
