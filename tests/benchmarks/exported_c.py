@@ -1,4 +1,4 @@
-"""How much faster exported C evaluates one row than C++ fuzzylite does, on the same systems and rows.
+"""Exported C, and 100,000 rows at once in Python, beside C++ fuzzylite on the same systems.
 
 Run ``python -m tests.benchmarks.exported_c``. It needs gcc, g++ and libfuzzylite-dev.
 """
@@ -6,14 +6,17 @@ Run ``python -m tests.benchmarks.exported_c``. It needs gcc, g++ and libfuzzylit
 import subprocess
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 from anfis_studio.formats.export import save
 from anfis_studio.formats.probes import output_spans
+from tests.benchmarks.timing import seconds
 from tests.systems import random_rows, tipper
 
 DRIVER = r"""
@@ -105,7 +108,7 @@ def main():
 
         (folder / "driver.cpp").write_text(DRIVER, encoding="ascii")
         run("g++", "-O2", "-w", "-c", "driver.cpp")
-        print(f"{'system':<38}{'C, us':>8}{'fuzzylite, us':>15}{'ratio':>8}{'gap / range':>13}")
+        print(f"{'us a row':<38} fuzzylite       C   ratio  Python   ratio  gap / range")
         for system in systems():
             save(system, folder / "m.c")
             save(system, folder / "m.fll")
@@ -114,10 +117,12 @@ def main():
             run("g++", "driver.o", "m.o", "-lfuzzylite", "-o", "timed")
             ours, theirs, gap = map(float, run(folder / "timed").split())
             gap /= output_spans(system)[0]
-            print(
-                f"{system.name:<38}{1e6 * ours:>8.3f}{1e6 * theirs:>15.3f}{theirs / ours:>7.1f}x{gap:>13.0e}"
-            )
+            rows = random_rows(system, 100_000)
+            batch = seconds(partial(system.infer, rows), 3) / len(rows)
+            ratios = "".join(f"{1e6 * each:>8.3f}{theirs / each:>7.1f}x" for each in (ours, batch))
+            print(f"{system.name:<38}{1e6 * theirs:>10.3f}{ratios}{gap:>13.0e}")
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

@@ -1,8 +1,6 @@
 """Inference beside fuzzytool, on one thread: python -m tests.benchmarks.inference"""
 
 import itertools
-import time
-import timeit
 
 import fuzzytool
 import numpy as np
@@ -11,12 +9,9 @@ from threadpoolctl import threadpool_limits
 import anfis_studio as anfis
 from anfis_studio.fis.rule_edits import Matrix
 from anfis_studio.fis.term_edits import evenly_spread
+from tests.benchmarks.timing import seconds
 
 ROWS = 100_000
-
-
-def best(call, number):
-    return min(timeit.repeat(call, timer=time.process_time, number=number, repeat=7)) / number
 
 
 def variables(names, count, shape):
@@ -72,7 +67,7 @@ def compare(title, system, peer):
         (f"{ROWS:,} rows", lambda: system.evaluate(rows), lambda: peer.predict(**columns), 2),
         ("one row", lambda: system.evaluate(rows[0]), lambda: peer(**one), 1000),
     ):
-        us, them = best(ours, number), best(theirs, number)
+        us, them = seconds(ours, 7, number), seconds(theirs, 7, number)
         print(
             f"{title:28} {work:13} {1e3 * us:9.4f} ms   fuzzytool "
             f"{1e3 * them:9.4f} ms   {them / us:5.1f}x   (within {gap:.0e})"

@@ -97,10 +97,15 @@ def commands(folder):
 
 def against_the_api(app, title, settings):
     use(app, settings)
-    window, alone = [], []
+    trainer, window, alone = app.window.workspace.trainer, [], []
+    watched(app, f"train: {title}", trainer.train)
     for _ in range(3):
-        watched(app, f"train: {title}", app.window.workspace.trainer.train)
+        loop = QEventLoop()  # without the timer, which takes its own share of the interpreter
+        trainer.findChild(Runner).busy_changed.connect(loop.quit)
+        trainer.train()
+        loop.exec()
         window.append(app.document.design.run.seconds)
+        app.settle()
         alone.append(anfis.run(app.document.project.data, settings).run.seconds)
     print(f"{'  in the window, over the API':52} {min(window) / min(alone):7.2f} x")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from anfis_studio.fis.shapes import SHAPES
-from anfis_studio.learn.model.algebra import factorise, least_squares
+from anfis_studio.learn.model.algebra import carry_on, factorise, least_squares
 from anfis_studio.learn.model.evidence import Posterior, first_fit
 from anfis_studio.learn.model.gram import Gram, GridGram, gram_for
 from anfis_studio.learn.model.losses import objective_for
@@ -96,7 +96,18 @@ def test_the_grid_shortcut_gives_the_same_matrix(consequents):
     network, columns = objective.network, objective.rows.x
     shares, shortcut = network.fire(network.terms.params, columns).shares, gram_for(network)
     assert isinstance(shortcut, GridGram)
-    assert shortcut.matrix(shortcut.part(shares, columns)) == pytest.approx(
+    assert shortcut.matrix(shortcut.part(shares, columns), carry_on) == pytest.approx(
+        Gram(network).part(shares, columns)
+    )
+
+
+def test_pairing_clusters_gives_the_same_matrix():
+    x = np.random.default_rng(0).random((200, 7))
+    objective = objective_of(build("kmeans", x, x[:, 0] ** 2, rules=9), x, x[:, 0] ** 2)
+    network, columns = objective.network, objective.rows.x
+    shares, shortcut = network.fire(network.terms.params, columns).shares, gram_for(network)
+    assert isinstance(shortcut, GridGram)
+    assert shortcut.matrix(shortcut.part(shares, columns), carry_on) == pytest.approx(
         Gram(network).part(shares, columns)
     )
 

@@ -8,11 +8,13 @@ from functools import reduce
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.learn.model.algebra import Poll
 from anfis_studio.learn.model.network import Network
 from anfis_studio.learn.model.strengths import ProductRules
 
 _FEWEST_GRID_RULES = 12
 _FEWEST_PAIRED = 7
+_BLOCK = 512
 
 
 class Gram:
@@ -26,7 +28,7 @@ class Gram:
         design = self._network.design(shares, x)
         return design @ design.mT
 
-    def matrix(self, total: Floats) -> Floats:
+    def matrix(self, total: Floats, poll: Poll) -> Floats:
         """AᵀA from the sum of the parts."""
         return total
 
@@ -68,8 +70,12 @@ class GridGram(Gram):
         left, right = (reduce(_row_products, [products[span] for span in half]) for half in self._halves)
         return left @ right.T
 
-    def matrix(self, total: Floats) -> Floats:
-        return total.take(self._entries)
+    def matrix(self, total: Floats, poll: Poll) -> Floats:
+        matrix = np.empty(self._entries.shape)
+        for at in range(0, len(matrix), _BLOCK):
+            poll()
+            total.take(self._entries[at : at + _BLOCK], out=matrix[at : at + _BLOCK], mode="clip")
+        return matrix
 
 
 def _row_products(first: Floats, second: Floats) -> Floats:

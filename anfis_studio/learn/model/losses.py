@@ -43,8 +43,7 @@ class LeastSquares(Objective):
                 moments = firing.shares[..., None, :, :] @ (y[:, None] * self.network.basis(x)).mT
                 block = [gram.part(firing.shares, x), moments]
                 sums = [np.add(a, b, out=a) for a, b in zip(sums, block, strict=True)] if sums else block
-            self.poll()
-            self._sums = params, gram.matrix(sums[0]), sums[1].reshape(*sums[1].shape[:-2], -1)
+            self._sums = params, gram.matrix(sums[0], self.poll), sums[1].reshape(*sums[1].shape[:-2], -1)
         return self._sums[1:]
 
     def hessians(self, params: Floats, lines: Floats, prior: Prior) -> Iterator[Floats]:

@@ -58,7 +58,7 @@ class Network:
         parts = [g.shape.log_value(x.take(g.columns, axis=0), *g.unpack(params)) for g in self.terms.groups]
         if len(parts) != 1:
             parts = [np.concatenate([np.empty((*params.shape[:-1], 0, x.shape[1])), *parts], axis=-2)]
-        return np.maximum(parts[0], NEVER, out=parts[0])
+        return parts[0].clip(NEVER, np.inf, out=parts[0])  # twice as quick as np.maximum
 
     def log_strengths(self, params: Floats, x: Floats) -> Floats:
         """(rules, rows)."""
@@ -78,7 +78,7 @@ class Network:
         strongest = np.maximum.reduce(logs, axis=-2)
         if self.averages:
             logs -= strongest[..., None, :]
-        shares = np.exp(np.maximum(logs, _NEGLIGIBLE, out=logs), out=logs)
+        shares = np.exp(logs.clip(_NEGLIGIBLE, np.inf, out=logs), out=logs)
         if self.averages:
             shares *= 1 / np.add.reduce(shares, axis=-2, keepdims=True)
         if np.minimum.reduce(strongest, axis=None) > NEVER / 2:
