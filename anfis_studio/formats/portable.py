@@ -77,14 +77,15 @@ def _remarks(system: System, safe: System) -> Iterator[Remark]:
     if system.sample_points != System.sample_points:
         yield {"sample_points": int(system.sample_points)}
     for variable, written in zip(system.inputs + system.outputs, safe.inputs + safe.outputs, strict=True):
-        if variable.name != written.name:
-            yield {"variable": written.name, "name": variable.name}
-        for term, written_term in zip(variable.mfs, written.mfs, strict=True):
-            place = {"variable": written.name, "term": written_term.name}
-            if term.name != written_term.name:
-                yield {**place, "name": term.name}
-            if term.locked:
-                yield {**place, "locked": True}
+        pairs = list(zip(variable.mfs, written.mfs, strict=True))
+        changes: Remark = {"name": variable.name} if variable.name != written.name else {}
+        if terms := {new.name: old.name for old, new in pairs if old.name != new.name}:
+            changes["terms"] = terms
+        if changes:
+            yield {"variable": written.name, **changes}
+        yield from (
+            {"variable": written.name, "term": new.name, "locked": True} for old, new in pairs if old.locked
+        )
     for position, rule in enumerate(system.rules, 1):
         if rule.locked:
             yield {"rule": position, "reads": indexed_line(rule), "locked": True}
@@ -104,6 +105,9 @@ def _read_remarks(lines: Iterable[str]) -> dict[tuple[str, ...], Remark]:
                 remark = json.loads(line.removeprefix(_MARK))
                 keys = [key for key in ("system", "variable", "term", "rule", "reads") if key in remark]
                 places.setdefault((*keys[:1], *(str(remark[key]) for key in keys)), {}).update(remark)
+                if keys == ["variable"] and isinstance(terms := remark.get("terms"), dict):
+                    for term, name in terms.items():
+                        places.setdefault(("variable", str(remark["variable"]), term), {})["name"] = name
     return places
 
 

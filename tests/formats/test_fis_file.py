@@ -217,3 +217,12 @@ def test_notes_name_what_matlab_releases_disagree_on():
     assert "signed" in reading_notes(replace(tipper(defuzzification="som"), outputs=[below_zero]))[0]
     assert "towards zero" in reading_notes(replace(cases.edge_system(), rules=[Rule([1], [0])]))[0]
     assert reading_notes(tipper(defuzzification="som")) == []
+
+
+def test_a_terms_name_is_restored_from_either_form_of_remark():
+    remarks = (
+        '% ANFIS Studio: {"variable": "food", "term": "rancid", "name": "gone off"}\n'
+        '% ANFIS Studio: {"variable": "food", "terms": {"delicious": "very good"}}\n'
+    )
+    food = parse_fis(remarks + fis_text(tipper())).inputs[1]
+    assert [term.name for term in food.mfs] == ["gone off", "very good"]
