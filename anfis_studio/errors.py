@@ -1,5 +1,7 @@
 """What the package raises and warns of."""
 
+OUT_OF_MEMORY = "There is not enough memory for this. Use fewer rows, columns or rules."
+
 
 class AnfisError(ValueError):
     """Bad input, with a message that a user can act on."""

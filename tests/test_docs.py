@@ -49,5 +49,7 @@ def test_docstring_examples_hold(path):
 
 @pytest.mark.parametrize("name", anfis.__all__)
 def test_public_names_load_and_are_documented(name):
-    assert getattr(anfis, name).__doc__
+    public = getattr(anfis, name)
+    assert public.__doc__
+    assert isinstance(public, type) or ">>> " in public.__doc__
     assert any(name in page.read_text(encoding="utf-8") for page in PAGES)

@@ -133,6 +133,7 @@ def crossval(arguments: Namespace) -> None:
         validation = cross_validate(
             data, settings, start, folds=arguments.folds, workers=None, progress=advance
         )
+    tell(validation.title)
     if arguments.json:
         means = [{m: validation.mean(m, i) for m in metrics} for i, metrics in enumerate(validation.folds[0])]
         print_json({"targets": validation.answers, "mean": means, "folds": validation.folds})

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from anfis_studio.cli.arguments import parse
-from anfis_studio.errors import AnfisError, CancelledError
+from anfis_studio.errors import OUT_OF_MEMORY, AnfisError, CancelledError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,9 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except AnfisError as error:
         print(f"error: {error}", file=sys.stderr)
     except MemoryError:
-        print(
-            "error: There is not enough memory for this. Use fewer rows, columns or rules.", file=sys.stderr
-        )
+        print(f"error: {OUT_OF_MEMORY}", file=sys.stderr)
     except (KeyboardInterrupt, CancelledError):
         print("Cancelled; nothing was written.", file=sys.stderr)
         return 130

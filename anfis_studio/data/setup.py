@@ -167,7 +167,12 @@ def usual_task(table: Table, targets: tuple[str, ...]) -> Task:
 
 
 def default_setup(table: "Table | pd.DataFrame", targets: Sequence[str] = ()) -> Setup:
-    """The last column that can be predicted is the target, and every sensible other column an input."""
+    """The last column that can be predicted is the target, and every sensible other column an input.
+
+    >>> from anfis_studio import example
+    >>> default_setup(example("iris").data.table).targets
+    ('species',)
+    """
     table, targets = as_table(table), (targets,) if isinstance(targets, str) else tuple(targets)
     targets = (
         targets or table.targets or next(((c.name,) for c in table.columns[::-1] if _can_be_target(c)), ())

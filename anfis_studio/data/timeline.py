@@ -121,6 +121,12 @@ def oldest_first(table: Table) -> Table:
     return replace(_reversed_rows(table), notices=(*table.notices, notice))
 
 
+def broken_between(table: Table, groups: Indices) -> Table:
+    """The table with a gap wherever the group changes."""
+    starts = np.flatnonzero(np.diff(groups)) + 1
+    return replace(table, breaks=tuple(sorted({*table.breaks, *starts.tolist()})))
+
+
 @lru_cache(maxsize=3)
 def stretches(table: Table) -> Indices:
     """For each row, the number of its stretch. Empty lines, and jumps or steps back in time, end one."""

@@ -34,7 +34,13 @@ def unguarded(text: str) -> str:
 
 
 def write_table(table: Table, path: PathLike) -> None:
-    """Write a table, whole or not at all, in the format that the extension names."""
+    """Write a table, whole or not at all, in the format that the extension names.
+
+    >>> from anfis_studio import example, read_table
+    >>> write_table(example("iris").data.table, "iris.xlsx")
+    >>> len(read_table("iris.xlsx"))
+    150
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in WRITABLE_SUFFIXES:
         raise AnfisError(f"Cannot write {path}: a table's name must end in {', '.join(WRITABLE_SUFFIXES)}.")

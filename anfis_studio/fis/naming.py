@@ -77,6 +77,23 @@ def has_our_names(system: System) -> bool:
     return all(not term.locked and (term.name in ours or term.name.startswith("about ")) for term in terms)
 
 
+def in_reading_order(system: System) -> System:
+    """A learned system, with a consequent to each rule, with its rules sorted by their conditions."""
+    rules = sorted(system.rules, key=lambda rule: rule.antecedent)
+    outputs = tuple(
+        replace(
+            output,
+            mfs=tuple(
+                replace(output.mfs[rule.consequent[column] - 1], name=f"rule{place}")
+                for place, rule in enumerate(rules, 1)
+            ),
+        )
+        for column, output in enumerate(system.outputs)
+    )
+    renumbered = (replace(rule, consequent=(place,) * len(outputs)) for place, rule in enumerate(rules, 1))
+    return replace(system, outputs=outputs, rules=tuple(renumbered))
+
+
 def named(system: System, flags: Collection[int] = ()) -> System:
     """The system with its terms sorted and named. The inputs in ``flags`` are only ever 0 or 1."""
     inputs, numbers = [], []

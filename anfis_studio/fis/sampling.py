@@ -45,6 +45,11 @@ def sample(system: System, count: int = 2000, seed: int = 0) -> tuple[Floats, Fl
     """About ``count`` rows of inputs and outputs, leaving out those where no rule fires.
 
     Up to three inputs the rows form an even lattice; past that they are random.
+
+    >>> from anfis_studio import example
+    >>> x, y = sample(example("tipping").system, 100)
+    >>> x.shape, y.shape
+    ((100, 2), (100, 1))
     """
     if not 10 <= count <= MAX_SAMPLES:
         raise AnfisError(f"Sample between 10 and {MAX_SAMPLES:,} rows, not {count:,}.")

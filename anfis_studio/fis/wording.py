@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from anfis_studio.errors import AnfisError
@@ -36,14 +37,19 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def short_names(names: Sequence[str]) -> dict[str, str]:
-    """For long names, the part before any bracket, where that still tells them apart."""
-    stems = [re.split(r"\s*[(\[]", name)[0] for name in names]
-    return {
-        name: stem
-        for name, stem in zip(names, stems, strict=True)
-        if len(name) > 24 and stem and stems.count(stem) == 1
-    }
+def abridged(system: System) -> System:
+    """For reading: long names keep only the part before any bracket, where that still tells them apart."""
+    variables = system.inputs + system.outputs
+    stems = [re.split(r"\s*[(\[]", variable.name)[0] for variable in variables]
+    short = tuple(
+        replace(variable, name=stem)
+        if len(variable.name) > 24 and stem and stems.count(stem) == 1
+        else variable
+        for variable, stem in zip(variables, stems, strict=True)
+    )
+    if short == variables:
+        return system
+    return replace(system, inputs=short[: len(system.inputs)], outputs=short[len(system.inputs) :])
 
 
 def equation(term: MembershipFunction, names: Sequence[str], digits: int | None = 4, times: str = "·") -> str:

@@ -24,6 +24,7 @@ class Analysis:
     assessment: Assessment | None = None
     obstacle: str = ""  # why there is no assessment
     problems: list[Problem] | None = None  # not looked for mid-drag or mid-run
+    forecast: tuple[str, ...] = ()  # what follows the last row of a series; likewise
 
 
 def _analyse(design: Design, data: Data | None, *, thorough: bool) -> Analysis:
@@ -32,9 +33,10 @@ def _analyse(design: Design, data: Data | None, *, thorough: bool) -> Analysis:
     try:
         settled = design.settled()
         assessment = assess(settled.system, settled.dataset(data), simulate=thorough)
+        forecast = settled.model.forecast(assessment.dataset.training.table) if thorough else ()
     except AnfisError as error:
         return Analysis(design, settled, design.data or data, obstacle=str(error), problems=found)
-    return Analysis(design, settled, design.data or data, assessment, problems=found)
+    return Analysis(design, settled, design.data or data, assessment, problems=found, forecast=forecast)
 
 
 class Analyst(QObject):

@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from anfis_studio.errors import AnfisError, CancelledError
+from anfis_studio.errors import OUT_OF_MEMORY, AnfisError, CancelledError
 from anfis_studio.gui.shield import shielded
 
 _REPORT_INTERVAL = 0.05  # seconds; a signal per step would starve both threads
@@ -22,7 +22,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, AnfisError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "There is not enough memory for this. Use fewer rows, columns or rules."
+        return OUT_OF_MEMORY
     logging.getLogger("anfis_studio").error("Unexpected error", exc_info=error)
     return (
         f"Something unexpected went wrong ({type(error).__name__}: "

@@ -44,6 +44,8 @@ from anfis_studio.gui.workspace import Workspace
 from anfis_studio.project.design import Project
 from anfis_studio.project.storage import load_project
 
+_FRAME = QSize(16, 40)  # room for the title bar and borders
+
 Pages = dict[str, "type[View] | Pages"]
 VIEWS: Pages = {
     "Data": DataView,
@@ -84,11 +86,8 @@ class Window(QMainWindow):
         super().__init__()
         self.document = Document(self)
         self.workspace = Workspace.around(self.document)
-        self.filing, self.autosave, self.banner = (
-            Filing(self, self.workspace),
-            Autosave(self.document),
-            Banner(),
-        )
+        self.filing, self.autosave = Filing(self, self.workspace), Autosave(self.document)
+        self.banner, self.recovery = Banner(), Banner()  # no other message may take the place of lost work
         self.menus = Menus(self, list(VIEWS))
         self._closing = False
         self._lay_out()
@@ -116,7 +115,7 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self._panels)
-        self.setCentralWidget(panel(column(self.banner, (self._pages, 1), margin=6)))
+        self.setCentralWidget(panel(column(self.recovery, self.banner, (self._pages, 1), margin=6)))
         self.status, self._bar = Status(workspace), QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self.cancel_import = button(
@@ -145,7 +144,7 @@ class Window(QMainWindow):
 
     def _restore_layout(self) -> None:
         settings = QSettings()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 740)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1366, 768)))
         for key, restore in (("geometry", self.restoreGeometry), ("panels", self._panels.restoreState)):
             if isinstance(state := settings.value(key), QByteArray):
                 restore(state)
@@ -243,7 +242,7 @@ class Window(QMainWindow):
             ("Recover", "Open the work as it was last autosaved.", recover),
             ("Discard", "Delete the autosaved work.", partial(self.autosave.release_orphan, adopt=False)),
         ]
-        self.banner.show_message(
+        self.recovery.show_message(
             f"ANFIS Studio closed unexpectedly with unsaved work, from {when}.", "warning", offers
         )
 

@@ -15,6 +15,11 @@ def importance(system: System, x: ArrayLike, y: ArrayLike, task: str | None = No
     """Each input's share of the error that shuffling it adds; all zero if no input matters.
 
     Errors are absolute ones, so that a few wild answers to impossible rows do not decide the ranking.
+
+    >>> from anfis_studio import train
+    >>> x = np.random.default_rng(0).random((100, 2))
+    >>> importance(train(x, 3 * x[:, 0]).system, x, 3 * x[:, 0]).round(2)
+    array([1., 0.])
     """
     samples, rng = gather(x, y, system=system, task=task), np.random.default_rng(0)
     chosen = np.resize(rng.permutation(len(samples.x)), _ROWS)  # few rows are used several times over

@@ -51,6 +51,13 @@ def simplify(
     """The smallest system found whose RMSE on these rows is within ``allowance`` of this one's.
 
     ``max_terms`` caps the terms of each input, even if that costs more than the allowance.
+
+    >>> import numpy as np
+    >>> from anfis_studio import train
+    >>> x = np.random.default_rng(0).random((100, 2))
+    >>> y = np.sin(4 * x[:, 0]) + np.random.default_rng(1).normal(0, 0.1, 100)
+    >>> len(simplify(train(x, y, method="lm", mfs=3).system, x, y).rules) < 9
+    True
     """
     allowance, steps = ALLOWANCE.checked(allowance), _steps(system, x, y, task, max_terms, None)
     first, fits = next(steps)

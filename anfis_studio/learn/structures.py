@@ -55,6 +55,10 @@ def grid(
     """MATLAB's grid partition: evenly spaced terms, a rule for each combination, and zero consequents.
 
     ``mfs`` and ``shape`` take one value, or one per input. A constant input is left out of the rules.
+
+    >>> x = np.random.default_rng(0).random((50, 2))
+    >>> len(grid(x, x.sum(axis=1), mfs=(3, 2), shape="trimf").rules)
+    6
     """
     samples = gather(x, y, task=task, input_names=input_names, output_names=output_names)
     options = {"mfs": mfs, "shape": shape, "consequents": consequents}

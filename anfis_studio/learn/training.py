@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from anfis_studio.errors import AnfisError, CancelledError
+from anfis_studio.fis.naming import in_reading_order
 from anfis_studio.fis.system import System
 from anfis_studio.learn.auto import search
 from anfis_studio.learn.catalogue import METHODS, SEED, STRUCTURES, choose, refuse_unknown
@@ -99,7 +100,7 @@ def train(
             seed=SEED.checked(seed),
             check=None if checking is None else Rows.of(checking, rows.scaling),
             state=state,
-            finish=frame.named if frame else lambda system: system,
+            finish=partial(_finished, frame, method),
             progress=progress,
             poll=poll,
         )
@@ -124,6 +125,12 @@ def train(
         seconds=time.perf_counter() - began,
         stopped=stopped,
     )
+
+
+def _finished(frame: Frame | None, method: str, system: System) -> System:
+    """A system that was built here gets its terms named. One that was given keeps its names."""
+    system = frame.named(system) if frame else system
+    return in_reading_order(system) if method == "auto" else system
 
 
 def _resolved(method: str, start: System | None, structure: str | None) -> str:

@@ -11,7 +11,7 @@ from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.system import System
 from anfis_studio.fis.wording import aligned
 from anfis_studio.learn.classes import probabilities
-from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics, figure, rmse
+from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics, figure, in_a_sentence, rmse
 from anfis_studio.project.simulation import feedback, free_run
 
 MAX_DRAWN = 1500
@@ -66,7 +66,7 @@ class Assessment:
     def table(self) -> list[list[str]]:
         """Every measure as text, the heading first."""
         names = list(self.fits[TRAINING].metrics[0])
-        rows = [["Output", "Set", "Rows", *names, f"Linear {names[0].replace('Accuracy', 'accuracy')}"]]
+        rows = [["Output", "Set", "Rows", *names, f"Linear {in_a_sentence(names[0])}"]]
         for index, answer in enumerate(self.answers):
             for name, fit in self.fits.items():
                 values = [*fit.metrics[index].values(), fit.baseline[index][names[0]]]
@@ -101,7 +101,9 @@ class Assessment:
             # An error far below the target's own spread is no cause for alarm, whatever the ratio.
             overfits = judged["RMSE"] > _OVERFIT_RATIO * training["RMSE"] and judged["NDEI"] > 0.05
             loses = judged["RMSE"] > 1.01 * baseline["RMSE"] and judged["NDEI"] > 1e-4
-        told = f"the {self.judged} {measure.replace('Accuracy', 'accuracy')} is {figure(judged[measure])}"
+        told = f"the {self.judged} {in_a_sentence(measure)} is {figure(judged[measure])}"
+        if (copy := self._copy_of(index)) is not None:
+            yield f"The input {copy} is a copy of {answer}, so the fit says nothing. Leave that input out."
         if overfits:
             # A line cannot overfit, so if it falls off as much, the held-out rows themselves are different.
             line = self.fits[TRAINING].baseline[index]["RMSE"]
@@ -119,6 +121,15 @@ class Assessment:
         if loses:
             rival = figure(baseline[measure])
             yield f"The model loses to linear regression on {answer}: {told}, against {rival}."
+
+    def _copy_of(self, index: int) -> str | None:
+        """The input, among several, that is this target over again, perhaps in other units."""
+        training, names = self.dataset.training, self.dataset.recipe.input_names
+        if len(names) < 2 or not self.fits[TRAINING].baseline[index].get("NDEI", 1) < 1e-6:
+            return None
+        with np.errstate(all="ignore"):  # a constant input has no correlation
+            likeness = np.abs(np.corrcoef(training.y[:, index], training.x.T)[0, 1:])
+        return next((name for name, r in zip(names, likeness, strict=True) if r > 1 - 1e-12), None)
 
 
 def answers(system: System, x: Floats, *, classes: bool) -> Floats:

@@ -17,8 +17,15 @@ from anfis_studio.fis.wording import counted
 from anfis_studio.learn.training import train
 from anfis_studio.project.assessment import answers
 from anfis_studio.project.design import Design, Validation
-from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics
-from anfis_studio.project.runs import ShouldStop, chosen_settings, starting_point, training_arguments
+from anfis_studio.project.metrics import LinearBaseline, Metrics, all_metrics, in_a_sentence
+from anfis_studio.project.runs import (
+    SEEMS_TRAINED,
+    ShouldStop,
+    chosen_settings,
+    seems_trained_on,
+    starting_point,
+    training_arguments,
+)
 from anfis_studio.project.settings import Settings
 
 _WORTH_PROCESSES = 1.5  # seconds of work left; starting the processes costs about half of this
@@ -35,7 +42,7 @@ def _score_fold(arguments: dict[str, Any], should_stop: ShouldStop | None = None
     ours = all_metrics(y, answers(result.system, x, classes=classes), classes=classes)
     lead = next(iter(ours[0]))
     return tuple(
-        metrics | {"Rules": len(result.system.rules), f"Linear {lead.replace('Acc', 'acc')}": baseline[lead]}
+        metrics | {"Rules": len(result.system.rules), f"Linear {in_a_sentence(lead)}": baseline[lead]}
         for metrics, baseline in zip(ours, all_metrics(y, line, classes=classes), strict=True)
     )
 
@@ -110,8 +117,9 @@ def cross_validate(
     title = f"{start.name}, tuned" if start else settings.title
     options = "".join(f", {name} {value}" for name, value in settings.options.items())
     inputs = counted(len(whole.recipe.inputs), "input")
+    doubt = f". {SEEMS_TRAINED}" if system and seems_trained_on(system, whole) else ""
     return Validation(
-        f"{title}{options}; {inputs} of {data.table.name}; {folds} folds",
+        f"{title}{options}; {inputs} of {data.table.name}; {folds} folds{doubt}",
         data.table.name,
         tuple(whole.recipe.answers),
         tuple(scores),

@@ -36,6 +36,11 @@ class Run:
     stopped: bool = False
     by_checking: bool = False  # the design is the epoch with the lowest checking error
 
+    @property
+    def checks_better_elsewhere(self) -> bool:
+        """Whether another epoch has a checking error lower by enough to matter."""
+        return bool(self.check_rmse) and min(self.check_rmse) < 0.995 * self.check_rmse[self.best_epoch - 1]
+
 
 @dataclass(frozen=True, repr=False)
 class Validation:
@@ -96,7 +101,11 @@ class Design:
     @property
     def model(self) -> Model:
         """What it takes to predict from a raw table."""
-        return Model(self.settled().system, self.recipe, self.data.table.names if self.data else ())
+        if self.data is None:
+            return Model(self.settled().system, self.recipe)
+        split = self.data.setup.split
+        group = split.group if split.mode == "group" else None
+        return Model(self.settled().system, self.recipe, self.data.table.names, group)
 
     @property
     def notes(self) -> list[str]:

@@ -15,6 +15,16 @@ def figure(value: float) -> str:
     return "–" if np.isnan(value) else number(value, 7 if 0.9999 < value < 1 else 4)
 
 
+def in_a_sentence(measure: str) -> str:
+    """A measure's name after another word."""
+    return measure if measure.isupper() else measure.lower()
+
+
+def without_lone_output(rows: list[list[str]]) -> list[list[str]]:
+    """A table of measures less its first column, if that only repeats one name, which may be long."""
+    return [row[1:] for row in rows] if len({row[0] for row in rows[1:]}) == 1 else rows
+
+
 def rmse(actual: Floats, predicted: Floats) -> float:
     """The root mean squared error over every value."""
     return float(np.sqrt(np.mean(np.square(predicted - actual))))

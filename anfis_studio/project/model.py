@@ -8,9 +8,9 @@ import numpy as np
 
 from anfis_studio.data.building import as_table, column_of, extended
 from anfis_studio.data.dataset import row_list
-from anfis_studio.data.recipe import Feature, Recipe, encode
+from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes
 from anfis_studio.data.table import Column, Table
-from anfis_studio.data.timeline import oldest_first, shifted
+from anfis_studio.data.timeline import broken_between, oldest_first, shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Bools, Floats
 from anfis_studio.fis.inference import Inference
@@ -43,6 +43,7 @@ class Model:
     system: System
     recipe: Recipe | None = None
     layout: tuple[str, ...] = ()  # the columns of the table it was trained on, in order
+    group: str | None = None  # the column whose groups a lag must not cross
 
     def recipe_for(self, columns: tuple[str, ...] = ()) -> Recipe:
         """One feature per variable of the system as it now is, for a table with these columns."""
@@ -87,6 +88,8 @@ class Model:
         table = as_table(table)
         headed = self._headed(replace(table, notices=()))
         recipe = self.recipe_for(headed.names)
+        if recipe.is_series and self.group is not None and self.group in headed.names:
+            headed = broken_between(headed, label_codes(headed.column(self.group))[1])
         series = oldest_first(headed) if recipe.is_series else headed
         x, unseen = encode(recipe.inputs, series)
         early = np.isnan(shifted(np.zeros(len(x)), min(feature.shift for feature in recipe.inputs), series))
@@ -111,7 +114,7 @@ class Model:
             len(columns),
             doubtful,
             tuple(notices),
-            tuple(self._forecast(recipe, series)),
+            self.forecast(series),
         )
 
     def _doubts(
@@ -143,10 +146,10 @@ class Model:
                 )
         return doubts
 
-    def _forecast(self, recipe: Recipe, table: Table) -> list[str]:
+    def forecast(self, table: Table) -> tuple[str, ...]:
         """For a model with lags, sentences with the values that follow the table's last row."""
-        if not recipe.is_series:
-            return []
+        if not (recipe := self.recipe_for(table.names)).is_series:
+            return ()
         spare, horizon = -max(feature.shift for feature in recipe.inputs), recipe.outputs[0].shift
         longer = replace(table, columns=tuple(_padded(column, spare) for column in table.columns))
         x = encode(recipe.inputs, longer)[0]
@@ -166,7 +169,7 @@ class Model:
                     ]
                 values = ", ".join(f"{name} = {value}" for name, value in pairs)
                 sentences.append(f"Forecast, {counted(ahead, 'step')} past the last row: {values}{doubt}.")
-        return sentences
+        return tuple(sentences)
 
 
 def _padded(column: Column, count: int) -> Column:

@@ -28,12 +28,24 @@ def open_design(path: PathLike, name: str | None = None) -> tuple[Design, list[s
 
 
 def load_design(path: PathLike, name: str | None = None) -> Design:
-    """The design in a ``.fis`` file, or one design of a project: by default the one that was in view."""
+    """The design in a ``.fis`` file, or one design of a project: by default the one that was in view.
+
+    >>> from anfis_studio import example
+    >>> _ = save(example("tipping"), "tipping.anfis")
+    >>> load_design("tipping.anfis").system.output_names
+    ('tip',)
+    """
     return open_design(path, name)[0]
 
 
 def load(path: PathLike) -> System:
-    """The system in a ``.fis`` file or a project. ``load_design`` also brings the steps around it."""
+    """The system in a ``.fis`` file or a project. ``load_design`` also brings the steps around it.
+
+    >>> from anfis_studio import example
+    >>> _ = save(example("controller").system, "controller.fis")
+    >>> len(load("controller.fis").rules)
+    49
+    """
     return load_design(path).system
 
 

@@ -19,6 +19,7 @@ from anfis_studio.project.charts import Chart, Confusion, terms_chart
 from anfis_studio.project.comparison import comparison
 from anfis_studio.project.design import Design, Project
 from anfis_studio.project.fit_charts import loss_chart, result_charts
+from anfis_studio.project.metrics import without_lone_output
 from anfis_studio.project.settings import CURRENT, STRUCTURE_LABELS
 
 _DIGITS = 7
@@ -85,14 +86,9 @@ def script(design: Design, project_name: str) -> str:
     return "\n".join([*lines, "print(anfis.assess(design.system, design.dataset()).scores())"])
 
 
-def _without_lone_output(rows: list[list[str]]) -> list[list[str]]:
-    """One output is already named under Data, and a long name would squeeze the figures."""
-    return [row[1:] for row in rows] if len({row[0] for row in rows[1:]}) == 1 else rows
-
-
-def _assessed(design: Design, fallback: Data | None) -> Assessment | None:
+def _assessed(design: Design, fallback: Data | None, *, simulate: bool = True) -> Assessment | None:
     try:
-        return assess(design.system, design.dataset(fallback))
+        return assess(design.system, design.dataset(fallback), simulate=simulate)
     except AnfisError:  # a hand-made design may have no rules yet, or no data that fits it
         return None
 
@@ -153,11 +149,12 @@ def _system_sections(design: Design, assessment: Assessment | None) -> list[Sect
         for term in v.mfs
     ]
     digits = max(wording.digits_within(*variable.range, _DIGITS) for variable in system.inputs)
+    short = wording.abridged(system)
     rules = [
         (
             str(index + 1),
-            wording.conditions(system, rule),
-            wording.conclusions(system, rule, digits) + f" (weight {rule.weight:g})" * (rule.weight != 1),
+            wording.conditions(short, rule),
+            wording.conclusions(short, rule, digits) + f" (weight {rule.weight:g})" * (rule.weight != 1),
             *([f"{assessment.shares[index]:.1%}"] if assessment else []),
         )
         for index, rule in enumerate(system.rules)
@@ -187,12 +184,12 @@ def sections(project: Project, project_name: str) -> list[Section]:
             Section(
                 "Results",
                 assessment.verdicts(),
-                table=_without_lone_output(assessment.table()),
+                table=without_lone_output(assessment.table()),
                 charts=charts,
             )
         )
     found += [
-        Section("Cross-validation", [validation.title], table=_without_lone_output(validation.table()))
+        Section("Cross-validation", [validation.title], table=without_lone_output(validation.table()))
         for validation in project.validations
         if data
         and assessment
@@ -200,7 +197,7 @@ def sections(project: Project, project_name: str) -> list[Section]:
     ]
     if len(project.designs) > 1:
         others = (
-            assessment if each is in_view else _assessed(each.settled(), project.data)
+            assessment if each is in_view else _assessed(each.settled(), project.data, simulate=False)
             for each in project.designs
         )
         rows, remark = comparison(project.designs, [other.scores() if other else {} for other in others])

@@ -20,6 +20,7 @@ from anfis_studio.project.design import Design, Run
 from anfis_studio.project.settings import CURRENT, Settings
 
 ShouldStop = Callable[[], bool]
+SEEMS_TRAINED = "The start seems to have been trained on this table. If so, held-out errors are optimistic."
 
 
 def chosen_settings(settings: Settings | None, start: Design | None) -> Settings:
@@ -93,10 +94,27 @@ def run(
     )
 
 
+def seems_trained_on(system: System, dataset: Dataset) -> bool:
+    """A .fis does not say what it learned from, but training takes the ends of its ranges from the data."""
+    lines = (term.params for output in system.outputs for term in output.mfs)
+    columns = np.vstack([samples.x for samples in dataset.sets.values()]).T
+    return (
+        system.kind == "sugeno"
+        and any(map(any, lines))
+        and all(
+            np.isclose(values, end, rtol=1e-12, atol=0).any()
+            for variable, values in zip(system.inputs, columns, strict=True)
+            for end in variable.range
+        )
+    )
+
+
 def _seen_before(start: Design | None, dataset: Dataset) -> list[str]:
     """A warning for each held-out set with rows that the start, or its own start, was trained on."""
-    if start is None or start.data is None:
+    if start is None:
         return []
+    if start.data is None:
+        return [SEEMS_TRAINED] * (len(dataset.sets) > 1 and seems_trained_on(start.system, dataset))
     old, inherited = start.data.dataset.training, start.run.notes if start.run else ()
     warnings = {
         name: f"The start was trained on some of the {name} rows, so the {name} error is optimistic."
@@ -131,7 +149,13 @@ def _record(settings: Settings, result: Result, start_state: FitState | None) ->
 
 
 def repeat(design: Design) -> Design:
-    """Train again exactly as a design was trained. Edits by hand are not replayed."""
+    """Train again exactly as a design was trained. Edits by hand are not replayed.
+
+    >>> from anfis_studio import example
+    >>> design = run(example("iris").data)
+    >>> repeat(design).system == design.system
+    True
+    """
     if design.run is None:
         raise AnfisError(f"'{design.name}' did not come from a training run, so there is nothing to repeat.")
     record, start = design.run, None

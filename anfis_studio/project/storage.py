@@ -201,7 +201,13 @@ def _assembled(archive: zipfile.ZipFile, stored: _Project) -> Project:
 
 
 def load_project(path: PathLike) -> Project:
-    """Read and check a project. Nothing in the file is run."""
+    """Read and check a project. Nothing in the file is run.
+
+    >>> from anfis_studio import example
+    >>> save_project(example("iris"), "iris.anfis")
+    >>> len(load_project("iris.anfis").data.table)
+    150
+    """
     name = Path(path).name
     try:
         with zipfile.ZipFile(path) as archive:

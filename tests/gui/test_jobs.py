@@ -90,7 +90,7 @@ def test_a_paper(app, source, tmp_path):
     app.train()
     auto = app.document.design
     fit = app.view("Results/Fit")
-    assert [fit.measures.text(row, 1) for row in range(3)] == ["training", "checking", "test"]
+    assert [fit.measures.text(row, 0) for row in range(3)] == ["training", "checking", "test"]
     assert app.assessment.fits["test"].metrics[0]["R²"] > 0.75
 
     validation = app.view("Results/Cross-validation")
@@ -168,14 +168,24 @@ def test_a_forecast(app, source, tmp_path):
     assert fits["checking"].metrics[0]["R²"] > 0.8
     assert "free run" in [series.name for series in app.view("Results/Fit").plots[3].chart.series]
 
+    forecast = app.view("Results/Fit").forecast.text()
     app.command("predict", path)
     dialog = app.dialog
+    assert dialog.notice.text().splitlines()[0] == forecast
     assert dialog.notice.text().startswith("Forecast, 1 step past the last row: co2 = ")
     app.next_file = tmp_path / "next.xlsx"
     app.click(dialog.save)
     predicted = anfis.read_table(app.next_file)["co2_predicted"]
     assert np.isnan(predicted[:4]).all()
     assert predicted[fits["checking"].samples.rows] == pytest.approx(fits["checking"].predicted[:, 0])
+
+
+def test_every_input_is_unticked_and_ticked_by_its_heading(app):
+    app.click(app.window.welcome.examples["iris"])
+    heading = app.view("Data").role_grid.horizontalHeader().viewport()
+    for count in (0, 4):
+        app.click(heading, QPoint(12, 8))
+        assert len(app.document.project.data.setup.inputs) == count
 
 
 def test_a_classifier(app):
@@ -186,9 +196,12 @@ def test_a_classifier(app):
     assert matrix.classes == ("setosa", "versicolor", "virginica")
     assert matrix.counts.sum(axis=1).tolist() == [10, 10, 10]
     assert matrix.counts.trace() >= 27
-    rules = app.view("Rules/In words").cells
-    assert sorted(leaning.split()[0] for leaning in rules.leanings) == list(matrix.classes)
-    assert rules.text(0, 1).startswith("petal_length is ")
+    view = app.view("Rules/In words")
+    assert [view.cells.text(row, 2).split()[1] for row in range(3)] == list(matrix.classes)
+    assert view.cells.text(0, 1).startswith("petal_length is ")
+    assert "=" not in view.cells.text(0, 2)
+    app.click(view.scores)
+    assert "species=setosa = " in view.cells.text(0, 2)
     assert app.window.status.problems.text() == "no problems"
 
 

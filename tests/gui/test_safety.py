@@ -2,6 +2,7 @@
 
 import random
 import sys
+import threading
 from dataclasses import replace
 
 import pytest
@@ -120,17 +121,35 @@ def test_a_crashed_windows_work_is_offered_back_but_a_live_ones_is_not(app, tmp_
     app.settle()
     other = Driver(tmp_path, monkeypatch.setattr)
     other.window.offer_recovery()
-    assert not other.window.banner.isVisible()
+    assert not other.window.recovery.isVisible()
     app.window.autosave._lock.unlock()  # as when its process dies
     other.window.offer_recovery()
-    other.breathe()
+    other.drop(tables.written(tables.plant(), tmp_path))  # as when it is started on a file
     other.click(
-        next(each for each in other.window.banner.findChildren(QAbstractButton) if each.text() == "Recover")
+        next(each for each in other.window.recovery.findChildren(QAbstractButton) if each.text() == "Recover")
     )
     assert other.system == app.system
     assert other.window.isWindowModified()
     other.close()
     assert not list(app.window.autosave.path.parent.glob("*.anfis"))
+
+
+def test_a_dialog_stays_until_its_file_is_written(app, tmp_path, monkeypatch):
+    def slow_and_failing(*arguments, **options):
+        go_on.wait(30)
+        raise anfis.AnfisError("The disk is full.")
+
+    go_on = threading.Event()
+    monkeypatch.setattr("anfis_studio.gui.dialogs.export.save", slow_and_failing)
+    app.click(app.window.welcome.examples["tipping"])
+    app.command("export")
+    dialog, app.next_file = app.dialog, tmp_path / "m.fis"
+    app.click(dialog.save, settle=False)
+    dialog.close()
+    go_on.set()
+    app.settle()
+    assert dialog.isVisible()
+    assert dialog.notice.text() == "The disk is full."
 
 
 def test_an_unexpected_error_is_shown_and_logged(app, tmp_path, monkeypatch):

@@ -47,6 +47,41 @@ def test_measures_agree_with_scikit_learn(design):
     assert not assessment.verdicts()
 
 
+def test_an_input_that_copies_the_target_is_named():
+    plant = tables.plant()
+    columns = (plant["speed"], 1.8 * plant["wear"] + 32, plant["wear"])
+    design = anfis.run(tables.data_of(table_of("t", ("speed", "twin", "wear"), columns)))
+    (verdict,) = anfis.assess(design.system, design.dataset()).verdicts()
+    assert verdict.startswith("The input twin is a copy of wear")
+    assert design.notes == ["More rules gained nothing on these rows, so one linear rule was kept."]
+
+
+def test_autos_rules_are_sorted_by_their_conditions(design):
+    conditions = [rule.antecedent for rule in design.system.rules]
+    assert len(conditions) > 2
+    assert conditions == sorted(conditions)
+    assert anfis.assess(design.system, design.dataset()).fits["training"].rmse == pytest.approx(
+        design.run.train_rmse[-1]
+    )
+
+
+def test_a_fis_that_learned_from_this_table_is_pointed_out(design, tmp_path):
+    anfis.save(design, tmp_path / "m.fis")
+    start, settings = anfis.load_design(tmp_path / "m.fis"), anfis.Settings(options={"epochs": 1})
+    assert "optimistic" in anfis.run(design.data, settings, start).notes[-1]
+    assert "optimistic" in anfis.cross_validate(design.data, settings, start, folds=2).title
+    assert not anfis.run(tables.data_of(tables.plant(seed=1)), settings, start).notes
+
+
+def test_a_prediction_takes_no_lag_from_another_group():
+    furnace = tables.furnace(200)
+    table = table_of("t", ("batch", "co2"), (np.repeat(list("abcde"), 40), furnace["co2"]))
+    split = anfis.Split("group", group="batch")
+    setup = anfis.Setup((), ("co2",), lags=(anfis.Lag("co2", (1,)),), split=split)
+    predicted = anfis.run(anfis.Data(table, setup)).model.predict(table).table["co2_predicted"]
+    assert np.flatnonzero(np.isnan(predicted)).tolist() == [0, 40, 80, 120, 160]
+
+
 def test_overfitting_and_losing_are_said_plainly():
     design = anfis.run(
         tables.data_of(tables.plant(40)), anfis.Settings("grid", "matlab", options={"mfs": "3"})

@@ -38,6 +38,10 @@ def read_table(
 
     Whatever is not given is guessed (see ``ReadOptions``), and ``Table.options`` holds the choices.
     ``progress`` is called often with the fraction done, and may raise ``CancelledError``.
+
+    >>> _ = Path("trial.csv").write_text("load;strain\\n1,5;0,02\\n3,0;0,05\\n")
+    >>> read_table("trial.csv")["load"]
+    array([1.5, 3. ])
     """
     path, progress = Path(path), progress or _ignore
     options = _checked(ReadOptions(separator, decimal, header_row, sheet, encoding, transpose))

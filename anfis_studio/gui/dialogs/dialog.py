@@ -1,9 +1,14 @@
 """What the task dialogs share."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QMessageBox, QWidget
 
 from anfis_studio.gui.jobs import Runner
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.widgets.controls import button
 from anfis_studio.gui.widgets.layouts import Item, column, row
 from anfis_studio.gui.widgets.notice import Notice
@@ -22,6 +27,7 @@ def ask(parent: QWidget, question: str, answers: Answer, default: Answer) -> Ans
     return answer
 
 
+@shielded
 class Dialog(QDialog):
     """Content, a notice and a row of buttons. Closing it cancels its work."""
 
@@ -32,6 +38,20 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.finished.connect(self.runner.cancel)
+
+    def write(self, work: Callable[[], Any], done: Callable[[Any], Any]) -> None:
+        """Write a file. The dialog waits for it, so that a failure cannot go unseen."""
+
+        def end(tell: Callable[[Any], Any], outcome: Any) -> None:
+            self.setEnabled(True)
+            tell(outcome)
+
+        self.setEnabled(False)
+        self.runner.start(lambda job: work(), partial(end, done), partial(end, self.notice.fail))
+
+    def reject(self) -> None:
+        if self.isEnabled():
+            super().reject()
 
     def lay_out(self, content: QLayout, *buttons: Item, close: str = "Close") -> None:
         """Set the content, and the buttons that go before the closing one."""

@@ -125,32 +125,22 @@ class ExportDialog(Dialog):
         ) is None:
             return
         QSettings().setValue("export format", entry.name)
-        self.save.setEnabled(False)
         # The names of the files that go beside it follow from the name that was just chosen.
-        self.runner.start(
-            lambda job: (
+        self.write(
+            lambda: (
                 list(_rendered(self._design, entry, path.stem, options)[0].companions)
                 if options.get("self_test")
                 else []
             ),
-            lambda beside: self._write(path, entry, options, beside),
-            self._fail_to_write,
+            lambda beside: self._write_with(beside, path, entry, options),
         )
 
-    def _write(self, path: Path, entry: Format, options: dict[str, Any], beside: list[str]) -> None:
+    def _write_with(self, beside: list[str], path: Path, entry: Format, options: dict[str, Any]) -> None:
         existing = [name for name in beside if path.with_name(name).exists()]
-        if existing and not ask_to_replace(self, existing):
-            self.save.setEnabled(True)
-            return
-
-        def written(notes: list[str]) -> None:
-            self.save.setEnabled(True)
-            self.notice.say([f"Wrote {', '.join([path.name, *beside])} in {path.parent}.", *notes])
-
-        self.runner.start(
-            lambda job: save(self._design, path, format=entry.name, **options), written, self._fail_to_write
-        )
-
-    def _fail_to_write(self, message: str) -> None:
-        self.save.setEnabled(True)
-        self.notice.fail(message)
+        if not existing or ask_to_replace(self, existing):
+            self.write(
+                lambda: save(self._design, path, format=entry.name, **options),
+                lambda notes: self.notice.say(
+                    [f"Wrote {', '.join([path.name, *beside])} in {path.parent}.", *notes]
+                ),
+            )

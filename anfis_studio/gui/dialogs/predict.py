@@ -97,8 +97,6 @@ class PredictDialog(Dialog):
         path = ask_to_save(self, "Save predictions", self._stem, "CSV (*.csv);;Excel workbook (*.xlsx)")
         if path is not None and (prediction := self.prediction) is not None:
             self.notice.say(f"Writing {path.name}…")
-            self.runner.start(
-                lambda job: write_table(prediction.table, path),
-                lambda _: self.notice.say(f"Wrote {path}."),
-                self.notice.fail,
+            self.write(
+                lambda: write_table(prediction.table, path), lambda _: self.notice.say(f"Wrote {path}.")
             )

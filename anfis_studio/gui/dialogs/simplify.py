@@ -55,7 +55,9 @@ class SimplifyDialog(Dialog):
         side = panel(column(label("Inputs by importance", "heading"), self._grid, self.drop))
         side.setFixedWidth(250)
         left = column(
-            label("Error against size", "heading"), (self.chart, 1), row((self.picked, 1), self.cap)
+            label("Error against size", "heading"),
+            (panel(column(self.chart, margin=6), "card"), 1),
+            row((self.picked, 1), self.cap),
         )
         self.lay_out(row((left, 1), side), self.keep)
         self.resize(900, 520)

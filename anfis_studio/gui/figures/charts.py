@@ -19,7 +19,7 @@ from anfis_studio.gui.figures.figure import (
     padded,
     pen,
     write,
-    write_upright,
+    write_name,
 )
 from anfis_studio.gui.theme import Theme, tinted
 from anfis_studio.project.charts import Chart, Confusion, Series
@@ -146,7 +146,13 @@ class ConfusionFigure:
         write(
             painter, QRectF(box.left(), box.bottom() + line + 6, box.width(), line), "predicted", theme.muted
         )
-        write_upright(painter, QRectF(area.left() + 2, box.top(), line, box.height()), "actual", theme.muted)
+        write_name(
+            painter,
+            QRectF(area.left() + 2, box.top(), line, box.height()),
+            "actual",
+            theme.muted,
+            upright=True,
+        )
         for (actual, predicted), count in np.ndenumerate(counts):
             cell = QRectF(box.left() + predicted * width, box.top() + actual * height, width - 1, height - 1)
             shade = theme.series[0 if actual == predicted else 5]

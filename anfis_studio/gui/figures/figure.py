@@ -18,6 +18,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
+_SMALLEST_TYPE = 0.75
+
 Span = tuple[float, float]
 
 
@@ -57,12 +59,15 @@ def write(
     )
 
 
-def write_upright(painter: QPainter, area: QRectF, text: str, colour: str) -> None:
-    """Text that reads from the bottom of ``area`` to its top."""
+def write_name(painter: QPainter, area: QRectF, text: str, colour: str, *, upright: bool = False) -> None:
+    """An axis's name, in smaller type if that saves shortening it. ``upright`` reads from the bottom up."""
     painter.save()
-    painter.translate(area.bottomLeft())
-    painter.rotate(-90)
-    write(painter, QRectF(0, 0, area.height(), area.width()), text, colour)
+    painter.translate(area.center())
+    painter.rotate(-90 * upright)
+    length, line = (area.height(), area.width()) if upright else (area.width(), area.height())
+    scale = min(max(length / (painter.fontMetrics().horizontalAdvance(text) + 2), _SMALLEST_TYPE), 1)
+    painter.scale(scale, scale)
+    write(painter, QRectF(-length / scale / 2, -line / 2, length / scale, line), text, colour)
     painter.restore()
 
 
@@ -183,6 +188,8 @@ def axes(
         write(painter, QRectF(float(frame.x(value)) - 50, box.bottom() + 3, 100, line), text, theme.muted)
     painter.setPen(pen(theme.muted, 0.9))
     painter.drawRect(box)
-    write(painter, QRectF(box.left(), box.bottom() + line + 6, box.width(), line), x[0], theme.text)
-    write_upright(painter, QRectF(area.left() + 2, box.top(), line, box.height()), y[0], theme.text)
+    write_name(painter, QRectF(box.left(), box.bottom() + line + 6, box.width(), line), x[0], theme.text)
+    write_name(
+        painter, QRectF(area.left() + 2, box.top(), line, box.height()), y[0], theme.text, upright=True
+    )
     return frame

@@ -12,7 +12,7 @@ from anfis_studio.data.building import table_of
 from anfis_studio.data.table import Table
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.sampling import Surface, lattice
-from anfis_studio.gui.figures.figure import LEFT, Span, axes, dots, padded, pen, ticks, write, write_upright
+from anfis_studio.gui.figures.figure import LEFT, Span, axes, dots, padded, pen, ticks, write, write_name
 from anfis_studio.gui.theme import Theme, tinted
 
 _SHADES = 128
@@ -106,11 +106,12 @@ class HeatMap(_OverTwoInputs):
         for value, text in ticks(*spans[2]):
             down = bar.bottom() - (value - spans[2][0]) / (spans[2][1] - spans[2][0]) * bar.height()
             write(painter, QRectF(bar.right() + 4, down - line / 2, 54, line), text, theme.muted, LEFT)
-        write_upright(
+        write_name(
             painter,
             QRectF(area.right() - line - 2, bar.top(), line, bar.height()),
             surface.names[2],
             theme.text,
+            upright=True,
         )
 
 
@@ -177,17 +178,25 @@ class Solid(_OverTwoInputs):
             )[axis]
             start, inner, _ = (at(*point) for point in paths(0.5))
             away = (start - inner) / max(math.hypot((start - inner).x(), (start - inner).y()), 1e-6)
-            away = QPointF(-1.5, 0) if axis == 2 else QPointF(1.3 * away.x(), max(away.y(), 0.6))
-            for value, text in [(low, ""), (high, ""), *ticks(low, high, 5)]:
+            away = QPointF(-1.1, 0) if axis == 2 else QPointF(1.1 * away.x(), max(away.y(), 0.3))
+            marks = ticks(low, high, 5)
+            widest = max(painter.fontMetrics().horizontalAdvance(text) for _, text in marks)
+            out = QPointF(away.x() * (5 + widest / 2), away.y() * 17)
+            for value, text in [(low, ""), (high, ""), *marks]:
                 path = [at(*point) for point in paths((value - low) / (high - low))]
                 painter.setPen(pen(theme.line))
                 painter.drawPolyline(path)
-                centre = path[0] + away * 17
-                write(painter, QRectF(centre.x() - 40, centre.y() - line / 2, 80, line), text, theme.muted)
-            centre, name = start + QPointF(away.x() * 44, away.y() * 56), self.surface.names[axis]
+                write(painter, _around(path[0] + out, 80, line), text, theme.muted)
+            name = self.surface.names[axis]
             if axis == 2:
-                write_upright(
-                    painter, QRectF(centre.x() - line / 2, centre.y() - 110, line, 220), name, theme.text
-                )
+                place = _around(start + out - QPointF(widest / 2 + line, 0), line, 240)
             else:
-                write(painter, QRectF(centre.x() - 75, centre.y() - line / 2, 150, line), name, theme.text)
+                width = min(painter.fontMetrics().horizontalAdvance(name) + 2, 190)
+                beyond = QPointF(away.x() * (widest + width + 20) / 2, away.y() * (line + 12))
+                place = _around(start + out + beyond, width, line)
+                place.moveLeft(min(max(place.left(), area.left()), area.right() - width))
+            write_name(painter, place, name, theme.text, upright=axis == 2)
+
+
+def _around(centre: QPointF, width: float, height: float) -> QRectF:
+    return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)

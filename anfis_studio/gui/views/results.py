@@ -22,7 +22,14 @@ from anfis_studio.project.comparison import comparison
 from anfis_studio.project.crossvalidation import cross_validate
 from anfis_studio.project.design import Validation
 from anfis_studio.project.fit_charts import overlaid_losses, result_charts
+from anfis_studio.project.metrics import without_lone_output
 from anfis_studio.project.settings import CURRENT
+
+
+def _show_measures(grid: Grid, cells: TextCells, rows: list[list[str]]) -> None:
+    shown = without_lone_output(rows)
+    cells.show_rows(shown, labels=2 if shown is rows else 1)
+    grid.fit_columns(180, spare=28)
 
 
 class FitView(SystemView):
@@ -32,7 +39,7 @@ class FitView(SystemView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.measures, self.verdict = TextCells(labels=2), Notice()
+        self.measures, self.verdict, self.forecast = TextCells(labels=2), Notice(), Notice(most_lines=1)
         self.grid = Grid(
             self.measures,
             "NDEI is the RMSE over the target's standard deviation. The last column is linear regression.",
@@ -41,24 +48,24 @@ class FitView(SystemView):
         self._chooser = panel(row("Plots of", self.output, None))
         self.plots: list[Any] = []
         self._plots = QGridLayout()
-        self.lay_out(column(self.grid, self.verdict, self._chooser, (self._plots, 1)))
+        self.lay_out(column(self.grid, self.verdict, self.forecast, self._chooser, (self._plots, 1)))
 
     def lacking(self) -> str:
         analysis = self.analyst.analysis
         return super().lacking() or ("Evaluating…" if analysis is None else analysis.obstacle)
 
     def refresh(self) -> None:
-        assessment = self.analyst.assessment
-        if assessment is None:
+        analysis = self.analyst.analysis
+        if analysis is None or (assessment := analysis.assessment) is None:
             return
+        self.forecast.say(analysis.forecast)
         names = assessment.dataset.recipe.output_names
         self.output.offer(enumerate(names), self.output.value)
         self._chooser.setVisible(len(names) > 1)
         if not self.differs("fit", assessment, self.output.value):
             return
         rows = assessment.table()
-        self.measures.show_rows(rows)
-        self.grid.fit_columns(180, spare=28)
+        _show_measures(self.grid, self.measures, rows)
         self.grid.setFixedHeight(min(len(rows), 5) * self.grid.verticalHeader().defaultSectionSize() + 10)
         self.verdict.say(assessment.verdicts(), "warning")
         charts = result_charts(assessment, self.output.value)
@@ -136,6 +143,7 @@ class ValidationView(View):
         self.kept = Choice("An earlier cross-validation.", lambda index: self.invalidate())
         self.cells = TextCells(labels=2)
         self.grid = Grid(self.cells, "The measures on each fold's held-out rows.")
+        self.grid.hint = "Press Cross-validate to score the procedure on rows that it has not seen."
         about = label(
             "Uses the structure and method in the Training panel, on every row but the test set's. "
             "A series is cut in time order, so each fold learns only from its past.",
@@ -161,8 +169,7 @@ class ValidationView(View):
         chosen = len(validations) - 1 if self.differs("kept", validations) else self.kept.value
         self.kept.offer(enumerate(validation.title for validation in validations), chosen)
         if self.differs("table", validations, self.kept.value):
-            self.cells.show_rows(validations[self.kept.value].table() if validations else [])
-            self.grid.fit_columns(spare=28)
+            _show_measures(self.grid, self.cells, validations[self.kept.value].table() if validations else [])
 
     def _start(self) -> None:
         project, folds = self.document.project, self.folds.value()

@@ -141,6 +141,7 @@ class Designs(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.tree = _tree("Each run is kept, with its checking error or accuracy. Double-click to rename.")
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # the method comes last
         self.tree.currentItemChanged.connect(self._activate)
         self.tree.itemChanged.connect(self._rename)
         self.copy = IconButton(

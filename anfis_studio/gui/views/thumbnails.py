@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from anfis_studio.fis.slots import Slot, curved_slots
 from anfis_studio.fis.system import Variable
 from anfis_studio.fis.term_edits import extent
-from anfis_studio.fis.wording import term_text
+from anfis_studio.fis.wording import abridged, term_text
 from anfis_studio.gui.figures.figure import LEFT, Frame, pen, write
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
@@ -87,7 +87,9 @@ def _paint_card(painter: QPainter, area: QRectF, card: _Card) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(pen(theme.accent if selected else theme.line))
     painter.drawRoundedRect(area, 5, 5)
-    caption = f"{variable.name}: {term_text(variable, used)}" if used else variable.name
+    term_name, metrics = f": {term_text(variable, used)}" if used else "", painter.fontMetrics()
+    room = max(area.width() - 10 - metrics.horizontalAdvance(term_name), 40)
+    caption = metrics.elidedText(variable.name, Qt.TextElideMode.ElideRight, int(room)) + term_name
     write(
         painter,
         QRectF(6, 2, area.width() - 10, line),
@@ -114,7 +116,7 @@ class Thumbnails(SystemView):
         self.lay_out(column(self.area))
 
     def refresh(self) -> None:
-        system, document = self.system, self.document
+        system, document = abridged(self.system), self.document
         rule = None if document.rule is None else system.rules[document.rule]
         cards = {
             slot: (

@@ -155,7 +155,7 @@ class TrainingPanel(View):
                 if frame
                 else "Starting…" * self._trainer.busy
             )
-        self.lowest.setVisible(run is not None and run.check_epoch not in (None, run.best_epoch))
+        self.lowest.setVisible(run is not None and run.checks_better_elsewhere)
         notices = design.notes if design and run else []
         self.remarks.say(
             failure or notices, "error" if failure else "warning" if design and design.set_aside else "info"

@@ -4,8 +4,8 @@ import html
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from anfis_studio.gui.figures.charts import legend
@@ -38,10 +38,25 @@ class FigureView(FigureHolder):
                 self.figure.paint(painter, QRectF(self.rect()), look.theme)
 
 
+@shielded
 class _Axis(pg.AxisItem):
     """An axis with the same few round ticks as on paper."""
 
     logarithmic = False
+    _name = ""
+
+    def set_name(self, name: str) -> None:
+        """Show as much of the name as the axis has room for."""
+        self._name = name
+        room = self.width() if self.orientation == "bottom" else self.height()
+        shown = QFontMetrics(self.label.font()).elidedText(name, Qt.TextElideMode.ElideRight, int(room) - 4)
+        if (text := html.escape(shown or " ")) != self.labelText:
+            self.setLabel(text)
+
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        if self._name and event is not None:
+            self.set_name(self._name)
 
     def _ticks(self, low: float, high: float, size: float) -> list[tuple[float, str]]:
         most = max(int(size / (75 if self.orientation == "bottom" else 44)), 4)
@@ -83,7 +98,7 @@ class Plot(pg.PlotWidget):
             axis.enableAutoSIPrefix(False)
             axis.setPen(look.theme.muted)
             axis.setTextPen(look.theme.muted)
-            axis.setLabel(html.escape(text if len(text) <= 32 else text[:31] + "…"))
+            axis.set_name(text)
 
     def show_range(self, x_span: Span, y_span: Span) -> None:
         """Show exactly these ranges."""

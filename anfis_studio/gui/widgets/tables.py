@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from anfis_studio.data.table import Table
 from anfis_studio.data.writing import spreadsheet_text
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.wording import number
-from anfis_studio.gui.figures.figure import LEFT, RIGHT
+from anfis_studio.gui.figures.figure import CENTRE, LEFT, RIGHT
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip, explained
@@ -116,9 +116,9 @@ class TextCells(Cells):
         self._rows: Sequence[Sequence[str]] = ()
         self._labels = labels  # how many leading columns are words
 
-    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+    def show_rows(self, rows: Sequence[Sequence[str]], labels: int | None = None) -> None:
         """Show other rows."""
-        self._rows = rows[1:]
+        self._rows, self._labels = rows[1:], labels or self._labels
         self.reshape(rows[0] if rows else (), len(self._rows))
 
     def text(self, row: int, column: int) -> str:
@@ -169,6 +169,8 @@ class DataCells(Cells):
 class Grid(QTableView):
     """A table view with even rows, that copies its selection as cells for a spreadsheet."""
 
+    hint = ""  # what it says while it has no rows
+
     def __init__(self, cells: Cells, tip: str, *, sortable: bool = False, numbered: bool = False) -> None:
         super().__init__()
         self.cells = cells
@@ -218,6 +220,13 @@ class Grid(QTableView):
         lines = [[self.cells.headings[column] for column in columns]]
         lines += [[self.cells.text(row, column) for column in columns] for row in rows]
         clipboard().setText("".join("\t".join(map(_pasteable, line)) + "\n" for line in lines))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.cells.order:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(look.theme.muted))
+                painter.drawText(self.viewport().rect(), CENTRE, self.hint)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

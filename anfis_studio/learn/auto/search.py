@@ -40,6 +40,9 @@ _FINALISTS = 3  # of each line
 _NEAR = 1.5  # a noise variance within this factor of the best counts as nearly as good
 _HEADROOM = 1.5  # how many times more rules than the evidence chose, when there are more rows to come
 
+_ONE_RULE = "More rules gained nothing on these rows, so one linear rule was kept."
+_RULE_PER_CLASS = "One linear rule would do. A rule per class fits about as well, and can be read."
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -194,8 +197,10 @@ def train(frame: Frame, rows: Rows, run: Run, max_rules: int, max_terms: int | N
     caps = [min(max_terms or math.inf, 2 if c in frame.flags else math.inf) for c in range(len(frame.inputs))]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), frame.flags).fit
     fit = _on_all(rows, fit, prior, solve=not taught)
-    if rows.classify and fit.prior.rules == 1:
-        fit = rule_per_class(frame, fit, min(max_rules, max_terms or math.inf))
-    fit = finishing.covering(fit)
     run.notes.clear()
+    if fit.prior.rules == 1 and max_rules > 1:
+        if rows.classify:
+            fit = rule_per_class(frame, fit, min(max_rules, max_terms or math.inf))
+        run.notes.append(_ONE_RULE if fit.prior.rules == 1 else _RULE_PER_CLASS)
+    fit = finishing.covering(fit)
     run.record(fit, "Done", 1.0, best=True)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from anfis_studio.data.overview import Overview
 from anfis_studio.data.preparation import Data
-from anfis_studio.data.setup import Setup, usual_task
+from anfis_studio.data.setup import Setup, default_setup, usual_task
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.widgets.controls import as_tooltip
@@ -72,6 +72,20 @@ class ColumnCells(Cells):
         return super().flags(index) | (
             Qt.ItemFlag.ItemIsUserCheckable if index.column() <= TARGET else Qt.ItemFlag.NoItemFlags
         )
+
+    def tick_all(self, column: int) -> None:
+        """Untick every input; or with none ticked, tick the usual ones."""
+        setup = self._data.setup
+        if column == INPUT:
+            inputs = (
+                () if setup.inputs or setup.lags else default_setup(self._data.table, setup.targets).inputs
+            )
+            self._set_setup("Change roles", replace(setup, inputs=inputs, lags=()))
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if (section, role) == (INPUT, Role.ToolTipRole):
+            return as_tooltip("Click to untick every input, or to tick them again.")
+        return super().headerData(section, orientation, role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         table, setup = self._data.table, self._data.setup

@@ -66,6 +66,7 @@ class DataView(View):
             self.roles, "Tick the inputs and targets. Select a column to plot it against the target."
         )
         self.role_grid.setItemDelegateForColumn(columns.SPREAD, columns.SpreadBars(self.roles))
+        self.role_grid.horizontalHeader().sectionClicked.connect(self.roles.tick_all)
         self.role_grid.selectionModel().currentRowChanged.connect(self.invalidate)
         self.scatter, self.split, self.cells = ChartView(), SplitBar(workspace), DataCells()
         self.preview = Grid(

@@ -1,5 +1,6 @@
 """What the cells of the two rule tables say, and what editing one does."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -33,46 +34,47 @@ class RuleCells(Cells):
 
     def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> None:
         self.system, self.shares, self.leanings = system, shares, leanings
-        self._short_names = wording.short_names(system.input_names + system.output_names)
         self.reshape(self.titles(), len(system.rules))
 
 
 class SentenceCells(RuleCells):
-    """Columns: the number, the conditions, the conclusions, and any class, weight and share."""
+    """Columns: the number, the conditions, the conclusions, and any weight and share."""
+
+    scores = False  # whether a classifier's rules show their equations
 
     def titles(self) -> list[str]:
         weighted = any(rule.weight != 1 for rule in self.system.rules)
-        return [
-            "Rule",
-            "If",
-            "Then",
-            *["Mostly"] * bool(self.leanings),
-            *["Weight"] * weighted,
-            *["Share"] * bool(self.shares),
-        ]
+        return ["Rule", "If", "Then", *["Weight"] * weighted, *["Share"] * bool(self.shares)]
+
+    def show_rules(self, system: System, shares: list[float], leanings: tuple[str, ...]) -> None:
+        self._abridged = wording.abridged(system)
+        super().show_rules(system, shares, leanings)
 
     def is_numeric(self, column: int) -> bool:
         return column > 2
 
     def display(self, row: int, column: int) -> str:
-        """Long names lose their brackets, and lines break between conditions and before signs."""
-        text = self.text(row, column)
-        for name, short in self._short_names.items():
-            text = text.replace(name, short)
-        text = text.replace(" is ", "\u00a0is\u00a0")
-        return text.replace("\n", "\u2028").replace(" - ", " −\u00a0").replace(" + ", " +\u00a0")
+        """Lines break between conditions and before signs, unless a part is too long for that."""
+        parts = re.split(r"( and | or |\n| (?=[-+] ))", self._worded(self._abridged, row, column))
+        whole = (part.replace(" ", "\u00a0") if len(part) < 40 else part for part in parts[::2])
+        text = "".join(part + joint for part, joint in zip(whole, [*parts[1::2], ""], strict=True))
+        return re.sub(r"(?<=\s)-(?=[\d\s])", "−", text).replace("\n", "\u2028")
 
     def text(self, row: int, column: int) -> str:
-        rule = self.system.rules[row]
+        return self._worded(self.system, row, column)
+
+    def _worded(self, system: System, row: int, column: int) -> str:
+        rule = system.rules[row]
         match self.headings[column]:
             case "If":
-                return wording.conditions(self.system, rule)
+                return wording.conditions(system, rule)
             case "Then":
-                return wording.conclusions(
-                    self.system, rule, joint=",\n" if self.system.kind == "sugeno" else ", "
-                )
-            case "Mostly":
-                return self.leanings[row]
+                lines = [f"mostly {self.leanings[row]}"] if self.leanings and self.leanings[row] else []
+                if self.scores or not lines:
+                    lines.append(
+                        wording.conclusions(system, rule, joint=",\n" if system.kind == "sugeno" else ", ")
+                    )
+                return "\n".join(lines)
             case "Weight":
                 return wording.number(rule.weight)
             case "Share":

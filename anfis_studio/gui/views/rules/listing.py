@@ -4,9 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-)
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis import rule_edits
@@ -16,7 +14,7 @@ from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.views.rules.cells import DropDowns, EditableCells, RuleCells, SentenceCells
 from anfis_studio.gui.views.thumbnails import Thumbnails
 from anfis_studio.gui.views.view import SystemView
-from anfis_studio.gui.widgets.controls import button
+from anfis_studio.gui.widgets.controls import button, tick_box
 from anfis_studio.gui.widgets.layouts import column, row
 from anfis_studio.gui.widgets.tables import Grid, clipboard
 from anfis_studio.gui.workspace import Workspace
@@ -38,8 +36,11 @@ class _RuleList(SystemView):
             "Paste", "Append rules from copied text, or from cells with a column per variable.", self._paste
         )
 
-    def _show(self, cells: RuleCells, tip: str) -> None:
+    def _show(self, cells: RuleCells, tip: str, *tools: QWidget) -> None:
         self.cells, self.grid = cells, Grid(cells, tip, sortable=True)
+        self.grid.hint = (
+            "There are no rules yet.\nAdd them here, fill in the Matrix, or type them under Text."
+        )
         self.grid.selectionModel().selectionChanged.connect(self._light)
         for keys, act in (
             (QKeySequence.StandardKey.Delete, self._remove),
@@ -51,7 +52,7 @@ class _RuleList(SystemView):
         self.lay_out(
             column(
                 (self.grid, 1),
-                row(self.add, self.remove, self.combine, None, self.copy, self.paste),
+                row(self.add, self.remove, self.combine, None, *tools, self.copy, self.paste),
                 self.thumbnails,
             )
         )
@@ -120,12 +121,25 @@ class RulesInWords(_RuleList):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self._sentences = SentenceCells()
+        self.scores = tick_box(
+            "Class scores", "Show each rule's equations. The highest score wins.", self._show_scores
+        )
         self._show(
-            SentenceCells(),
-            "Select a rule to light up its terms. "
-            "Share is its part of the training data; Mostly, the commonest class there.",
+            self._sentences,
+            "Select a rule to light up its terms. Share is its part of the training data; "
+            "a classifier's rule names the commonest class there.",
+            self.scores,
         )
         self.grid.setWordWrap(True)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.scores.setVisible(bool(self.cells.leanings))
+
+    def _show_scores(self, on: bool) -> None:
+        self._sentences.scores = on
+        self.redo_all()
 
     def _fit(self) -> None:
         """Make every row as tall as the longest of a sample needs, since measuring 2,000 would stall."""
