@@ -10,6 +10,7 @@ from anfis_studio.learn.structures import grid
 from anfis_studio.learn.training import train
 from tests.learn import problems
 from tests.learn.problems import percentage_error, rmse, smooth
+from tests.systems import tipper
 
 
 @pytest.mark.parametrize("method", ["backprop", "adam"])
@@ -76,3 +77,14 @@ def test_online_forgets_what_has_changed():
     x = np.random.default_rng(0).random(1200)
     result = train(x, np.where(np.arange(1200) < 600, x, 1 - x), method="online", forgetting=0.95)
     assert rmse(result.predict(x), 1 - x) < 0.01
+
+
+@pytest.mark.parametrize("kind", ["sugeno", "mamdani"])
+def test_a_swarm_that_searches_a_sample_reports_on_every_row(kind, monkeypatch):
+    monkeypatch.setattr("anfis_studio.learn.methods.swarm._SEARCH_ROWS", 100)
+    x, y = smooth(500, inputs=2)
+    x, start = (x, grid(x, y, shape="gaussmf")) if kind == "sugeno" else (10 * x, tipper())
+    result = train(x, y, start=start, method="pso", epochs=12)
+    error = rmse(result.predict(x), y)
+    assert error == pytest.approx(result.train_rmse[result.best_epoch - 1])
+    assert error < 0.9 * result.train_rmse[0]
