@@ -10,7 +10,7 @@ from statistics import fmean
 from anfis_studio.fis.names import distinct
 from anfis_studio.fis.shapes import SHAPES, Role
 from anfis_studio.fis.system import MembershipFunction, System, Variable
-from anfis_studio.fis.wording import ANY_VALUE, digits_within, number
+from anfis_studio.fis.wording import ANY_VALUE, digits_within, number, rough
 
 # Each word's place in the range, from 0 to 1.
 _WORDS = {
@@ -50,8 +50,7 @@ def level_names(variable: Variable, centres: Sequence[float], is_flag: bool = Fa
     elif len(places) <= MOST_WORDS:
         words = _WORDS
     else:
-        decimals = 2 - math.floor(math.log10(2 * (high - low) or 1)) + (len(places) > 50)
-        return distinct((f"about {round(value, decimals) + 0:.12g}" for value in centres), " #")
+        return distinct((f"about {rough(value, low, high, len(places) > 50)}" for value in centres), " #")
     return list(
         min(
             combinations(words, len(places)),

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from anfis_studio.errors import AnfisError
@@ -26,9 +27,21 @@ def number(value: float, digits: int | None = 4) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def rough(value: float, low: float, high: float, finer: int = 0) -> str:
+    """``value`` to about a hundredth of a range, with ``finer`` more decimals."""
+    decimals = 2 - math.floor(math.log10(2 * (high - low) or 1)) + finer
+    return f"{round(value, decimals) + 0:.12g}"
+
+
 def counted(count: int, noun: str) -> str:
     """'1 rule', '2,000 rules'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(items: Iterable[str]) -> str:
+    """A list short enough for a message."""
+    first = list(islice(items, 6))
+    return ", ".join(first[:5]) + " and more" * (len(first) > 5)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
@@ -40,10 +53,10 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
 def abridged(system: System) -> System:
     """For reading: long names keep only the part before any bracket, where that still tells them apart."""
     variables = system.inputs + system.outputs
-    stems = [re.split(r"\s*[(\[]", variable.name)[0] for variable in variables]
+    stems = [re.split(r"\s*[(\[（]", variable.name)[0] for variable in variables]
     short = tuple(
         replace(variable, name=stem)
-        if len(variable.name) > 24 and stem and stems.count(stem) == 1
+        if len(variable.name) > 20 and stem and stems.count(stem) == 1
         else variable
         for variable, stem in zip(variables, stems, strict=True)
     )

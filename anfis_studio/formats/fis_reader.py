@@ -10,10 +10,10 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.fis.names import distinct
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import OPERATOR_CHOICES, Kind, MembershipFunction, System, Variable
-from anfis_studio.fis.wording import counted
+from anfis_studio.fis.wording import counted, first_few
 from anfis_studio.formats.indexed_rules import parse_indexed
 from anfis_studio.formats.matlab_numbers import parse_number, parse_numbers
-from anfis_studio.formats.portable import first_few, renamed, with_variables
+from anfis_studio.formats.portable import renamed, with_variables
 
 OPERATOR_KEYS = {
     "AndMethod": "and_method",

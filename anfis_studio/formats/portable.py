@@ -9,6 +9,7 @@ from typing import Any
 
 from anfis_studio.fis.names import RULE_WORDS, distinct, safe_names
 from anfis_studio.fis.system import MAX_SAMPLE_POINTS, System, Variable
+from anfis_studio.fis.wording import first_few
 from anfis_studio.formats.indexed_rules import indexed_line
 
 _MARK = "% ANFIS Studio: "
@@ -57,11 +58,6 @@ def portable(
     pairs = zip(variables, safe([variable.name for variable in variables]), strict=True)
     named = (renamed(variable, name, safe([term.name for term in variable.mfs])) for variable, name in pairs)
     return with_variables(system, named, name=namer([system.name], reserved)[0])
-
-
-def first_few(names: Sequence[str]) -> str:
-    """A list short enough for a note."""
-    return ", ".join(names[:6]) + (" and so on" if len(names) > 6 else "")
 
 
 def renaming_notes(system: System, safe: System) -> list[str]:

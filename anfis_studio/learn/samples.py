@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,12 +14,19 @@ from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.names import distinct, find_name, match_names
 from anfis_studio.fis.rows import as_floats, column_names, input_order, input_rows, numbered
 from anfis_studio.fis.system import System
-from anfis_studio.fis.wording import counted
+from anfis_studio.fis.wording import counted, first_few
 from anfis_studio.learn.catalogue import TASKS
-from anfis_studio.learn.classes import class_labels
+from anfis_studio.learn.classes import (
+    class_labels,
+    classes_of,
+    distinct_labels,
+    holds_labels,
+    is_encoded,
+    labels_of,
+    one_hot,
+)
 from anfis_studio.learn.screening import mistyped
 
-MAX_CLASSES = 100
 _LARGEST = 1e150  # squares of anything larger overflow
 
 
@@ -46,7 +53,7 @@ class Samples:
             return self
         rows = sorted(found)
         numbers = self.places + 1 if row_numbers is None else np.asarray(row_numbers)[self.places]
-        listed = _some(f"row {numbers[row]} ({found[row][0]} = {found[row][1]:g})" for row in rows[:6])
+        listed = first_few(f"row {numbers[row]} ({found[row][0]} = {found[row][1]:g})" for row in rows[:6])
         fate = "Kept" if keep else "Set aside"
         note = (
             f"{fate} {counted(len(rows), 'row')} with a value far from all the others, "
@@ -85,19 +92,19 @@ def gather(
     """``x`` and ``y`` as samples, in the order of the inputs and outputs of ``system`` if there is one."""
     if task is not None and task not in TASKS:
         raise AnfisError(f"The task is {' or '.join(map(repr, TASKS))}, not {task!r}.")
-    classify = task == "classification" or (task is None and _holds_labels(y))
+    classify = task == "classification" or (task is None and holds_labels(y))
     if system is not None:
         rows, inputs, outputs = input_rows(x, system), system.input_names, system.output_names
-        classes = _classes_of(system, y) if classify else None
+        classes = classes_of(system, y) if classify else None
         return _complete(rows, _known_targets(y, outputs, classes), inputs, outputs, classes, "training")
     rows = _table(x, "The input")
     inputs = _names(input_names, column_names(x), numbered(rows.shape[1]), "input")
-    if classify and not _encoded(y):
-        labels = _labels(y)
-        classes = _distinct_labels(labels)
+    if classify and not is_encoded(y):
+        labels = labels_of(y)
+        classes = distinct_labels(labels)
         (target,) = _names(output_names, column_names(y), ("output",), "output")
         outputs = tuple(distinct(f"{target}={label}" for label in classes))
-        targets = _one_hot(labels, classes)
+        targets = one_hot(labels, classes)
     else:
         targets = _table(y, "The target")
         plain = ("output",) if targets.shape[1] == 1 else numbered(targets.shape[1], "output")
@@ -125,10 +132,10 @@ def _complete(
         empty = [f"'{name}'" for name, values in columns if len(x) and not np.isfinite(values).any()]
         raise AnfisError(
             f"The {purpose} data needs at least {counted(fewest, 'row')} with every value, "
-            f"and has {len(places)}." + (f" There are no values in {_some(empty)}." if empty else "")
+            f"and has {len(places)}." + (f" There are no values in {first_few(empty)}." if empty else "")
         )
     if len(places) < len(x):
-        listed = _some(f"{row + 1:,}" for row in (~whole).nonzero()[0][:6])
+        listed = first_few(f"{row + 1:,}" for row in (~whole).nonzero()[0][:6])
         notes.append(
             f"Left out {counted(len(x) - len(places), 'row')} "
             f"of {purpose} data with missing values: {listed}."
@@ -139,11 +146,6 @@ def _complete(
     if classes is not None and (y.min() < 0 or not np.allclose(y.sum(axis=1), 1)):
         raise AnfisError("Classes given as several columns need a single 1 in each row, and 0 elsewhere.")
     return Samples(x, y, inputs, outputs, classes, places, notes=tuple(notes))
-
-
-def _some(items: Iterable[str]) -> str:
-    listed = list(items)
-    return ", ".join(listed[:5]) + (" and more" if len(listed) > 5 else "")
 
 
 def _table(values: Any, what: str) -> Floats:
@@ -162,84 +164,15 @@ def _names(
     return tuple(distinct(map(str, names)))
 
 
-def _as_array(y: Any) -> Any:
-    try:
-        return np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-    except ValueError as error:
-        raise AnfisError(f"The target must be a column or a table ({error}).") from error
-
-
-def _holds_labels(y: Any) -> bool:
-    values = _as_array(y)
-    return values.dtype.kind in "UST" or (
-        values.dtype.kind == "O" and any(isinstance(value, str) for value in values.flat)
-    )
-
-
-def _encoded(y: Any) -> bool:
-    values = _as_array(y)
-    return bool(values.ndim == 2 and values.shape[1] > 1)
-
-
-def _labels(y: Any) -> list[Any]:
-    """One label a row, with None for a missing one."""
-    values = y.to_numpy(dtype=object, na_value=None) if hasattr(y, "iloc") else _as_array(y)
-    labels = (label.item() if isinstance(label, np.generic) else label for label in values.ravel().tolist())
-    return [None if label != label or label == "" else label for label in labels]
-
-
-def _distinct_labels(labels: list[Any]) -> tuple[Any, ...]:
-    found = set(labels) - {None}
-    if not 2 <= len(found) <= MAX_CLASSES:
-        raise AnfisError(
-            f"Classification takes 2 to {MAX_CLASSES} classes, but the target has {len(found):,}. "
-            "If it is a quantity, give it as numbers and use regression."
-        )
-    return tuple(sorted(found, key=lambda label: (isinstance(label, str), label)))
-
-
-def _classes_of(system: System, y: Any) -> tuple[Any, ...]:
-    """The system's classes, as the caller's own labels where those appear."""
-    if len(system.outputs) < 2:
-        raise AnfisError(f"To classify, a system needs one output per class, but '{system.name}' has one.")
-    names = class_labels(system.output_names)
-    classes = list(names)
-    for label in () if _encoded(y) else set(_labels(y)) - {None}:
-        spellings = [str(label)]
-        if not isinstance(label, str) and label % 1 == 0:
-            spellings += [str(int(label)), str(float(label))]
-        for index, name in enumerate(system.output_names):
-            # A .fis file spells "target=label" as "target_label".
-            if names[index] in spellings or ("=" not in name and _spells(name, spellings[0])):
-                classes[index] = label
-    return tuple(classes)
-
-
-def _spells(output: str, label: str) -> bool:
-    targets = (output[:cut] for cut, letter in enumerate(output) if letter == "_")
-    return any(find_name(output, [f"{target}={label}"]) is not None for target in targets)
-
-
-def _one_hot(labels: list[Any], classes: tuple[Any, ...]) -> Floats:
-    column: dict[Any, int] = {label: index for index, label in enumerate(classes)} | {None: len(classes)}
-    if strangers := set(labels) - set(column):
-        raise AnfisError(
-            f"The class {_some(sorted(map(repr, strangers)))} is not among those being learned: "
-            f"{_some(map(repr, classes))}."
-        )
-    codes = np.vstack([np.eye(len(classes)), np.full(len(classes), np.nan)])
-    return codes[np.array([column[label] for label in labels], dtype=np.intp)]
-
-
 def _known_targets(y: Any, outputs: tuple[str, ...], classes: tuple[Any, ...] | None) -> Floats:
-    if classes is not None and not _encoded(y):
-        return _one_hot(_labels(y), classes)
-    names = column_names(y) if _encoded(y) else None
+    if classes is not None and not is_encoded(y):
+        return one_hot(labels_of(y), classes)
+    names = column_names(y) if is_encoded(y) else None
     if names and any(find_name(output, names) is not None for output in outputs):
         y = y.iloc[:, match_names(outputs, names)]
     targets = _table(y, "The target")
     if targets.shape[1] != len(outputs):
         raise AnfisError(
-            f"There are {targets.shape[1]} target columns for {len(outputs)} outputs ({_some(outputs)})."
+            f"There are {targets.shape[1]} target columns for {len(outputs)} outputs ({first_few(outputs)})."
         )
     return targets
