@@ -95,7 +95,8 @@ class SimplifyDialog(Dialog):
 
     def _show(self, position: int) -> None:
         entries = (
-            f"{size(each.design.system)}; training RMSE {figure(each.errors['training'])}"
+            f"{size(each.design.system)}; RMSE "
+            + ", ".join(f"{figure(error)} in {name}" for name, error in each.errors.items())
             for each in self.candidates
         )
         self.picked.offer(enumerate(entries), position)

@@ -6,7 +6,15 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF
-from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QGuiApplication,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextDocument,
+    QTextOption,
+)
 
 from anfis_studio.files import write_whole
 from anfis_studio.gui.figures.charts import figure_of
@@ -40,6 +48,10 @@ def _pdf(title: str, parts: list[Section]) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(page.size())
     document.setHtml(_page(title, parts, ".png", "png"))
+    anywhere = document.defaultTextOption()
+    document.setDefaultTextOption(QTextOption())  # which breaks lines only between words
+    if document.idealWidth() > 1.02 * page.width():
+        document.setDefaultTextOption(anywhere)
     with QPainter(writer) as painter:
         for number in range(document.pageCount()):
             if number:

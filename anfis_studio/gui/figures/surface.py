@@ -191,7 +191,7 @@ class Solid(_OverTwoInputs):
             if axis == 2:
                 place = _around(start + out - QPointF(widest / 2 + line, 0), line, 240)
             else:
-                width = min(painter.fontMetrics().horizontalAdvance(name) + 2, 190)
+                width = min(painter.fontMetrics().horizontalAdvance(name) + 2, area.width() / 3)
                 beyond = QPointF(away.x() * (widest + width + 20) / 2, away.y() * (line + 12))
                 place = _around(start + out + beyond, width, line)
                 place.moveLeft(min(max(place.left(), area.left()), area.right() - width))

@@ -1,14 +1,17 @@
 """The left-hand panel: the system's variables, and the project's designs."""
 
 from dataclasses import replace
+from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
 from anfis_studio.fis import variable_edits
 from anfis_studio.fis.names import checked_name
 from anfis_studio.fis.slots import Role, Slot, slots
+from anfis_studio.fis.wording import abridged
+from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.view import SystemView, View
 from anfis_studio.gui.widgets.controls import IconButton, ShortLabel, as_tooltip, button, explained, label
@@ -25,6 +28,7 @@ def _tree(tip: str) -> QTreeWidget:
     tree.setColumnCount(2)
     tree.setHeaderHidden(True)
     tree.setRootIsDecorated(False)
+    tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names often differ only at their ends
     tree.setEditTriggers(QTreeWidget.EditTrigger.EditKeyPressed)
     tree.itemDoubleClicked.connect(
         lambda item: tree.editItem(item, 0) if item.flags() & Qt.ItemFlag.ItemIsEditable else None
@@ -56,6 +60,19 @@ def _fill(tree: QTreeWidget, lines: list[tuple[str, str, Qt.ItemFlag]], current:
     tree.blockSignals(False)
 
 
+@shielded
+class _ShortNames(QStyledItemDelegate):
+    """Draws a long name without its brackets. Renaming still starts from the whole of it."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self.short: dict[str, str] = {}
+        tree.setItemDelegateForColumn(0, self)
+
+    def displayText(self, value: Any, locale: QLocale | QLocale.Language) -> str:
+        return self.short.get(value, value)
+
+
 class Variables(SystemView):
     """Inputs and outputs, with their number of terms."""
 
@@ -64,6 +81,7 @@ class Variables(SystemView):
         self._slots: list[Slot | None] = []
         self._title = ShortLabel(role="heading")
         self.tree = _tree("The variables, with their number of terms. Double-click to rename one.")
+        self._names = _ShortNames(self.tree)
         self.tree.currentItemChanged.connect(self._select)
         self.tree.itemClicked.connect(self._reveal)
         self.tree.itemChanged.connect(self._rename)
@@ -95,6 +113,10 @@ class Variables(SystemView):
             lines.append((slot.variable(system).name, str(len(slot.variable(system).mfs)), _EDITABLE))
             self._slots.append(slot)
         if self.differs("lines", lines, self.document.slot):
+            short = abridged(system)
+            self._names.short = {
+                slot.variable(system).name: slot.variable(short).name for slot in slots(system)
+            }
             _fill(self.tree, lines, self._slots.index(self.document.slot))
         for widget in self.buttons.values():
             widget.setEnabled(editable)
@@ -141,7 +163,6 @@ class Designs(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.tree = _tree("Each run is kept, with its checking error or accuracy. Double-click to rename.")
-        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # the method comes last
         self.tree.currentItemChanged.connect(self._activate)
         self.tree.itemChanged.connect(self._rename)
         self.copy = IconButton(

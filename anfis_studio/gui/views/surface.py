@@ -22,7 +22,7 @@ from anfis_studio.gui.workspace import Workspace
 from anfis_studio.project.assessment import thinned
 from anfis_studio.project.charts import curve_chart
 
-_POINTS = {"curve": 301, "solid": 33, "map": 81}
+_POINTS = {"curve": 200, "solid": 33, "map": 81}
 _QUICK = 2_000_000  # conditions to evaluate that still fit in a frame
 _TURNS = {
     Qt.Key.Key_Left: (10, 0),

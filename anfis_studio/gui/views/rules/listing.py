@@ -132,6 +132,7 @@ class RulesInWords(_RuleList):
             self.scores,
         )
         self.grid.setWordWrap(True)
+        self.grid.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
 
     def refresh(self) -> None:
         super().refresh()
@@ -162,9 +163,7 @@ class RulesInWords(_RuleList):
             for position in (1, 2)
             for text in texts[position]
         ]
-        grid.verticalHeader().setDefaultSectionSize(
-            min(max([*heights, metrics.height()]), 13 * metrics.height()) + 10
-        )
+        grid.verticalHeader().setDefaultSectionSize(max([*heights, metrics.height()]) + 10)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

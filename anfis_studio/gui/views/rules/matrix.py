@@ -1,5 +1,6 @@
 """The rules over two inputs as a coloured grid, filled by mouse or by typing numbers."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from anfis_studio.fis.rule_edits import Matrix
 from anfis_studio.fis.system import System
-from anfis_studio.fis.wording import equation, term_text
+from anfis_studio.fis.wording import counted, equation, rough, term_text
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
 from anfis_studio.gui.views.term_form import swatch
@@ -44,7 +45,12 @@ class _MatrixCells(Cells):
             self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(self._rows) - 1)
 
     def text(self, row: int, column: int) -> str:
-        return " / ".join(term_text(self._output, term) for term in self._terms[row, column])
+        return " / ".join(map(self._conclusion, self._terms[row, column]))
+
+    def _conclusion(self, index: int) -> str:
+        term = self._output.mfs[abs(index) - 1]
+        learned = term.shape == "constant" and re.fullmatch(r"rule\d+", term.name)  # its name says nothing
+        return rough(term.params[0], *self._output.range) if learned else term_text(self._output, index)
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         return Qt.AlignmentFlag.AlignCenter if role == Role.TextAlignmentRole else super().data(index, role)
@@ -99,7 +105,9 @@ class RuleMatrix(SystemView):
         explained(self.board, "Select cells, then click a term or type its number; Delete clears them.")
         for header in (self.board.horizontalHeader(), self.board.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+            header.setTextElideMode(
+                Qt.TextElideMode.ElideLeft
+            )  # "about 3.2" and "very high" end in what matters
         self.board.verticalHeader().setMaximumWidth(130)
         self.board.typed.connect(self._paint)
         self.board.selectionModel().currentChanged.connect(self._light)
@@ -134,16 +142,16 @@ class RuleMatrix(SystemView):
         self.brushes = [
             button("Clear", "Remove this output from the selected cells' rules.", partial(self._paint, 0))
         ]
-        for number, term in enumerate(terms, 1):
-            text = self.fontMetrics().elidedText(f"{number}  {term.name}", Qt.TextElideMode.ElideRight, 95)
+        for index, term in enumerate(terms, 1):
+            text = self.fontMetrics().elidedText(f"{index}  {term.name}", Qt.TextElideMode.ElideRight, 95)
             self.brushes.append(
                 button(
                     as_caption(text),
                     f"Make the selected cells conclude {term.name}.",
-                    partial(self._paint, number),
+                    partial(self._paint, index),
                 )
             )
-            self.brushes[-1].setIcon(swatch(number - 1))
+            self.brushes[-1].setIcon(swatch(index - 1))
             self.brushes[-1].setStyleSheet("text-align: left")
         for brush in (*self.brushes[1:], self.brushes[0]):
             self._side.addWidget(brush)
@@ -173,9 +181,7 @@ class RuleMatrix(SystemView):
             self._cells.show_matrix(system, self._matrix())
             hidden = len(system.rules) - sum(map(len, self._cells.rules.values()))
             hint = "Select cells, then click a term or type its number."
-            self._elsewhere.setText(
-                hint + f" {hidden:,} of the rules lie outside this matrix." * bool(hidden)
-            )
+            self._elsewhere.setText(hint + f" Outside this matrix: {counted(hidden, 'rule')}." * bool(hidden))
 
     def _light(self, index: Any) -> None:
         rules = self._cells.rules.get((index.row(), index.column()))
