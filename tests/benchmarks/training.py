@@ -49,10 +49,14 @@ def mackey_glass():
     )
 
 
-def auto(rows, inputs):
-    x, y = data(rows, inputs)
-    print(f"Auto, {rows:,} x {inputs}: {seconds(lambda: print(train(x, y), end=' ')):.2f} s", end="")
-    print(f", {megabytes(lambda: train(x, y)):.0f} MB" if rows > 1e5 else "")
+def auto(title, x, y):
+    results = []
+    taken = seconds(lambda: results.append(train(x, y)), 3 if len(x) < 2000 else 1)
+    memory = f", {megabytes(lambda: train(x, y)):.0f} MB" if len(x) > 1e5 else ""
+    print(
+        f"Auto, {title}, {len(x):,} x {x.shape[1]}: {taken:.2f} s, "
+        f"{len(results[0].system.rules)} rules{memory}"
+    )
 
 
 def drag():
@@ -68,8 +72,9 @@ def main():
             hybrid_epoch(*case)
         if SHARED.is_dir():
             mackey_glass()
+            auto("concrete", *table(SHARED / "datasets" / "concrete.csv"))
         for size in ((1000, 8), (100_000, 10), (1_000_000, 10)):
-            auto(*size)
+            auto("ripples", *data(*size))
         drag()
 
 

@@ -21,6 +21,7 @@ Role = Qt.ItemDataRole
 clipboard = QGuiApplication.clipboard
 _ROOT = QModelIndex()
 _MOST_COPIED = 200_000  # cells
+_UNUSED_ROLES = {int(Role.FontRole), int(Role.DecorationRole), int(Role.SizeHintRole)}  # asked of every cell
 
 
 @shielded
@@ -100,6 +101,8 @@ class Cells(QAbstractTableModel):
         return self.headings[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in _UNUSED_ROLES:
+            return None
         row, column = self.order[index.row()], index.column()
         if role == Role.DisplayRole:
             return self.display(row, column)
