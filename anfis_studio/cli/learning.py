@@ -36,10 +36,7 @@ def _announce(data: Data, start: Design | None) -> None:
     unused = [f"{c.name} ({objection(c) or 'not chosen'})" for c in data.table.columns if c.name not in used]
     if unused:
         tell(f"Not used: {', '.join(unused)}")
-    tell(
-        "Rows: " + ", ".join(f"{len(samples):,} {name}" for name, samples in dataset.sets.items()),
-        *dataset.notices,
-    )
+    tell(f"Rows: {dataset.sizes}", *dataset.notices)
 
 
 def _requested(arguments: Namespace) -> tuple[Data, Settings, Design | None]:

@@ -31,13 +31,21 @@ class Samples:
         return Samples(self.x[chosen], self.y[chosen], self.rows[chosen], self.table)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """The sets that have rows, training first, with a sentence for every row that was left out."""
 
     recipe: Recipe
     sets: dict[str, Samples]
     notices: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return "\n".join([f"<Dataset: {self.sizes} rows>", *self.notices])
+
+    @property
+    def sizes(self) -> str:
+        """Such as '120 training, 30 checking'."""
+        return ", ".join(f"{len(samples):,} {name}" for name, samples in self.sets.items())
 
     @property
     def training(self) -> Samples:

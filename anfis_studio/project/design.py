@@ -18,7 +18,7 @@ from anfis_studio.project.model import Model
 from anfis_studio.project.settings import Settings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Run:
     """The record of one training run."""
 
@@ -35,6 +35,12 @@ class Run:
     seconds: float = 0.0
     stopped: bool = False
     by_checking: bool = False  # the design is the epoch with the lowest checking error
+
+    def __repr__(self) -> str:
+        return (
+            f"<Run of {self.method}: "
+            f"kept epoch {self.best_epoch} of {len(self.train_rmse)}, {self.seconds:.2g} s>"
+        )
 
     @property
     def checks_better_elsewhere(self) -> bool:

@@ -25,7 +25,7 @@ _FAINT = 1e-6  # Auto fires some rule at 1e-5 or more on every row it was traine
 _WELL_OUTSIDE = 0.25  # of an output's range
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Prediction:
     """A table with its predictions added, and sentences about the rows to doubt."""
 
@@ -34,6 +34,9 @@ class Prediction:
     doubtful: Bools
     notices: tuple[str, ...]
     forecast: tuple[str, ...]  # for a model with lags, the values that follow the last row
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self.table), *self.notices, *self.forecast])
 
 
 @dataclass(frozen=True)

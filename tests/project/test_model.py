@@ -56,6 +56,12 @@ def test_an_input_that_copies_the_target_is_named():
     assert design.notes == ["More rules gained nothing on these rows, so one linear rule was kept."]
 
 
+def test_results_print_in_a_few_lines(series):
+    assert repr(series.dataset()).startswith("<Dataset: 174 training, 44 checking rows>")
+    assert repr(series.run).startswith("<Run of auto: kept epoch ")
+    assert repr(series.model.predict(series.data.table)).splitlines()[-1].startswith("Forecast, 1 step")
+
+
 def test_autos_rules_are_sorted_by_their_conditions(design):
     conditions = [rule.antecedent for rule in design.system.rules]
     assert len(conditions) > 2

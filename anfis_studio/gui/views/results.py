@@ -120,6 +120,7 @@ class CompareView(View):
             self.grid.fit_columns(200, spare=16)
             self.unlike.say(remark)
             self.losses.show_chart(overlaid_losses(designs))
+            self.losses.setVisible(any(design.run for design in designs))
 
 
 class ValidationView(View):

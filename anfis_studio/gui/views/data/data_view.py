@@ -152,8 +152,7 @@ class DataView(View):
         recipe = dataset.recipe
         targets = f"{len(recipe.classes)} classes" if recipe.classes else ", ".join(recipe.output_names)
         inputs = ", ".join(recipe.input_names) if recipe.is_series else counted(len(recipe.inputs), "input")
-        sets = ", ".join(f"{len(samples):,} {name}" for name, samples in dataset.sets.items())
-        self.counts.setText(f"{sets} rows:  {inputs} → {targets}")
+        self.counts.setText(f"{dataset.sizes} rows:  {inputs} → {targets}")
         self.remarks.say([*dataset.notices, *(notice for table in data.tables for notice in table.notices)])
 
     def _show_obstacle(self, message: str) -> None:
