@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from anfis_studio.fis.arrays import Bools, Floats, Indices
-from anfis_studio.fis.operators import AGGREGATIONS, DEFUZZIFIERS, IMPLICATIONS
+from anfis_studio.fis.operators import AGGREGATIONS, DEFUZZIFIERS, IMPLICATIONS, tie_tolerance
 
 if TYPE_CHECKING:
     from anfis_studio.fis.system import System
@@ -82,6 +82,7 @@ class MamdaniOutput:
         self._imply = IMPLICATIONS[system.implication]
         self._aggregate = AGGREGATIONS[system.aggregation]
         self._defuzzify = DEFUZZIFIERS[system.defuzzification]
+        self._tolerance = tie_tolerance(system.aggregation, system.defuzzification)
         self._sharing: Indices | None = None
         sets = self._sets[self._set_of_rule]
         if system.aggregation == "max":
@@ -93,11 +94,15 @@ class MamdaniOutput:
         self.width = max(self._stack.size, 0 if self._sharing is None else self._sharing.size)
 
     def aggregate(self, strengths: Floats) -> Floats:
-        """(points, rows): the output's fuzzy set."""
+        """(points, rows): the output's fuzzy set. Points that tie for the peak are made equal to it."""
         if self._sharing is not None:
             strengths = np.maximum.reduce(strengths.take(self._sharing, axis=0))
         stacked = strengths.take(self._stack, axis=0)
-        return self._aggregate(self._imply(stacked, self._heights, out=stacked))
+        aggregate = self._aggregate(self._imply(stacked, self._heights, out=stacked))
+        if not self._tolerance:
+            return aggregate
+        peak = aggregate.max(axis=0)
+        return np.where(aggregate >= peak * (1 - self._tolerance), peak, aggregate)
 
     def crisp(self, strengths: Floats, columns: Floats) -> tuple[Floats, Floats]:
         """The output per row, and the evidence for it, which is 0 where nothing fired."""

@@ -12,7 +12,6 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import SHORT_BUFFER, Bools, Floats
 from anfis_studio.fis.consequents import MamdaniOutput, SugenoOutput
-from anfis_studio.fis.operators import tie_tolerance
 from anfis_studio.fis.premises import Premises
 
 if TYPE_CHECKING:
@@ -45,19 +44,6 @@ class Layers:
     outputs: Floats  # 5: (rows, outputs)
 
 
-class _LevelledOutput(MamdaniOutput):
-    """An output whose points that tie for the peak are made equal to it."""
-
-    def __init__(self, system: System, output: int) -> None:
-        super().__init__(system, output)
-        self._level = 1 - tie_tolerance(system.aggregation, system.defuzzification)
-
-    def aggregate(self, strengths: Floats) -> Floats:
-        aggregate = super().aggregate(strengths)
-        peak = aggregate.max(axis=0)
-        return np.where(aggregate >= peak * self._level, peak, aggregate)
-
-
 class Engine:
     """A system laid out as arrays. It keeps no state between calls, so threads can share it."""
 
@@ -65,9 +51,8 @@ class Engine:
         if not system.rules:
             raise AnfisError(f"'{system.name}' has no rules yet, so there is nothing to evaluate.")
         self.premises = Premises(system)
-        levels = tie_tolerance(system.aggregation, system.defuzzification)
         self._sugeno = system.kind == "sugeno"
-        kind = SugenoOutput if self._sugeno else _LevelledOutput if levels else MamdaniOutput
+        kind = SugenoOutput if self._sugeno else MamdaniOutput
         self.consequents = [kind(system, output) for output in range(len(system.outputs))]
         self._middles = [variable.middle for variable in system.outputs]
         self._ranges = np.array([variable.range for variable in system.inputs]).T

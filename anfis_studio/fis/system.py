@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from anfis_studio.errors import AnfisError, NoRuleFiredWarning
 from anfis_studio.fis.arrays import Floats
@@ -181,6 +182,11 @@ class System:
     def output_names(self) -> tuple[str, ...]:
         """The names of the outputs, in order."""
         return tuple(variable.name for variable in self.outputs)
+
+    def with_variables(self, variables: Iterable[Variable], **changes: Any) -> System:
+        """The system with its inputs and outputs, in that order, replaced."""
+        both, count = tuple(variables), len(self.inputs)
+        return replace(self, inputs=both[:count], outputs=both[count:], **changes)
 
     def evaluate(self, x: ArrayLike) -> Floats:
         """The outputs, (rows, outputs), for (rows, inputs), one row, or a data frame matched by name.

@@ -60,9 +60,7 @@ def abridged(system: System) -> System:
         else variable
         for variable, stem in zip(variables, stems, strict=True)
     )
-    if short == variables:
-        return system
-    return replace(system, inputs=short[: len(system.inputs)], outputs=short[len(system.inputs) :])
+    return system if short == variables else system.with_variables(short)
 
 
 def equation(term: MembershipFunction, names: Sequence[str], digits: int | None = 4, times: str = "·") -> str:

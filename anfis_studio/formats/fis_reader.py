@@ -13,7 +13,7 @@ from anfis_studio.fis.system import OPERATOR_CHOICES, Kind, MembershipFunction, 
 from anfis_studio.fis.wording import counted, first_few
 from anfis_studio.formats.indexed_rules import parse_indexed
 from anfis_studio.formats.matlab_numbers import parse_number, parse_numbers
-from anfis_studio.formats.portable import renamed, with_variables
+from anfis_studio.formats.portable import renamed
 
 OPERATOR_KEYS = {
     "AndMethod": "and_method",
@@ -171,7 +171,7 @@ class FisReader:
             spares = [f"mf{position + 1}" for position in range(len(variable.mfs))]
             terms = self._distinct([term.name for term in variable.mfs], spares, f"the terms of '{name}'")
             result.append(renamed(variable, name, terms))
-        return with_variables(system, result)
+        return system.with_variables(result)
 
     def system(self) -> System:
         """The system that the lines describe."""

@@ -22,12 +22,6 @@ _FUZZYLITE_FUNCTIONS = frozenset(_FUNCTIONS.split())
 Remark = dict[str, Any]
 
 
-def with_variables(system: System, variables: Iterable[Variable], **changes: Any) -> System:
-    """The system with its inputs and outputs, in that order, replaced."""
-    both, count = tuple(variables), len(system.inputs)
-    return replace(system, inputs=both[:count], outputs=both[count:], **changes)
-
-
 def renamed(variable: Variable, name: str, term_names: Iterable[str]) -> Variable:
     """The variable with other names for itself and its terms."""
     terms = zip(variable.mfs, term_names, strict=True)
@@ -57,7 +51,7 @@ def portable(
     variables = system.inputs + system.outputs
     pairs = zip(variables, safe([variable.name for variable in variables]), strict=True)
     named = (renamed(variable, name, safe([term.name for term in variable.mfs])) for variable, name in pairs)
-    return with_variables(system, named, name=namer([system.name], reserved)[0])
+    return system.with_variables(named, name=namer([system.name], reserved)[0])
 
 
 def renaming_notes(system: System, safe: System) -> list[str]:
@@ -127,8 +121,7 @@ def restored(system: System, lines: Iterable[str]) -> System:
 
     points = places.get((), {}).get("sample_points")
     fits = isinstance(points, int) and 2 <= points <= MAX_SAMPLE_POINTS
-    return with_variables(
-        system,
+    return system.with_variables(
         map(variable, system.inputs + system.outputs),
         name=name("system", system.name),
         sample_points=points if fits else system.sample_points,

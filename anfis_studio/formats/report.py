@@ -13,7 +13,7 @@ from anfis_studio.errors import AnfisError
 from anfis_studio.fis.shapes import SHAPES, Corners
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
 from anfis_studio.fis.wording import counted, number, sentence, size
-from anfis_studio.formats.portable import renamed, with_variables
+from anfis_studio.formats.portable import renamed
 from anfis_studio.formats.probes import output_spans, probe_rows
 from anfis_studio.formats.templating import fill, one_line, template_text
 
@@ -34,7 +34,7 @@ def _rounded(system: System, digits: int) -> System:
         for v in system.inputs + system.outputs
     )
     rules = [replace(rule, weight=short((rule.weight,))[0]) for rule in system.rules]
-    return with_variables(system, variables, rules=rules)
+    return system.with_variables(variables, rules=rules)
 
 
 def digits_needed(system: System) -> int | None:
@@ -64,7 +64,7 @@ class Report:
         self._exact = self.digits is None or _rounded(system, self.digits) == system
         variables = system.inputs + system.outputs
         named = (renamed(v, shown(v.name), [shown(term.name) for term in v.mfs]) for v in variables)
-        self.system = with_variables(system, named, name=shown(system.name))
+        self.system = system.with_variables(named, name=shown(system.name))
 
     def number(self, value: float) -> str:
         """A number as the report prints it."""

@@ -207,6 +207,4 @@ def tidied(system: System) -> System:
         replace(rule, antecedent=tuple(row[:count]), consequent=tuple(row[count:]))
         for rule, row in zip(rules.values(), indices.tolist(), strict=True)
     )
-    return replace(
-        system, inputs=tuple(variables[:count]), outputs=tuple(variables[count:]), rules=tuple(final)
-    )
+    return system.with_variables(variables, rules=tuple(final))

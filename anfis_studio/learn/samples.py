@@ -53,7 +53,7 @@ class Samples:
             return self
         rows = sorted(found)
         numbers = self.places + 1 if row_numbers is None else np.asarray(row_numbers)[self.places]
-        listed = first_few(f"row {numbers[row]} ({found[row][0]} = {found[row][1]:g})" for row in rows[:6])
+        listed = first_few(f"row {numbers[row]} ({found[row][0]} = {found[row][1]:g})" for row in rows)
         fate = "Kept" if keep else "Set aside"
         note = (
             f"{fate} {counted(len(rows), 'row')} with a value far from all the others, "
@@ -135,7 +135,7 @@ def _complete(
             f"and has {len(places)}." + (f" There are no values in {first_few(empty)}." if empty else "")
         )
     if len(places) < len(x):
-        listed = first_few(f"{row + 1:,}" for row in (~whole).nonzero()[0][:6])
+        listed = first_few(f"{row + 1:,}" for row in (~whole).nonzero()[0])
         notes.append(
             f"Left out {counted(len(x) - len(places), 'row')} "
             f"of {purpose} data with missing values: {listed}."

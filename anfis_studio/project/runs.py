@@ -97,15 +97,13 @@ def run(
 def seems_trained_on(system: System, dataset: Dataset) -> bool:
     """A .fis does not say what it learned from, but training takes the ends of its ranges from the data."""
     lines = (term.params for output in system.outputs for term in output.mfs)
+    if system.kind != "sugeno" or not any(map(any, lines)):
+        return False
     columns = np.vstack([samples.x for samples in dataset.sets.values()]).T
-    return (
-        system.kind == "sugeno"
-        and any(map(any, lines))
-        and all(
-            np.isclose(values, end, rtol=1e-12, atol=0).any()
-            for variable, values in zip(system.inputs, columns, strict=True)
-            for end in variable.range
-        )
+    return all(
+        np.isclose(values, end, rtol=1e-12, atol=0).any()
+        for variable, values in zip(system.inputs, columns, strict=True)
+        for end in variable.range
     )
 
 

@@ -70,6 +70,7 @@ class Settings:
     @property
     def title(self) -> str:
         """A name for the design that this yields."""
-        structure = [STRUCTURES[self.structure].label] if self.structure in STRUCTURES else []
-        title = ", ".join(structure + [self.method] * (self.method != AUTO or not structure))
-        return title if structure else METHODS[self.method].label
+        if self.structure not in STRUCTURES:
+            return METHODS[self.method].label
+        structure = STRUCTURES[self.structure].label
+        return structure if self.method == AUTO else f"{structure}, {self.method}"

@@ -7,6 +7,7 @@ import numpy as np
 
 from anfis_studio.data.dataset import TEST, TRAINING
 from anfis_studio.data.preparation import Data
+from anfis_studio.learn.catalogue import ALLOWANCE
 from anfis_studio.learn.importance import importance
 from anfis_studio.learn.simplify import simplifications
 from anfis_studio.project.assessment import answers
@@ -16,7 +17,6 @@ from anfis_studio.project.metrics import rmse
 from anfis_studio.project.runs import ShouldStop
 
 NEGLIGIBLE = 0.01  # an input's share of importance
-_ALLOWANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ def candidates(
 
 def suggested(found: Sequence[Candidate]) -> int:
     """The smallest whose training error is within a few per cent of the first's."""
-    limit = (1 + _ALLOWANCE) * found[0].errors[TRAINING]
+    limit = (1 + ALLOWANCE.default) * found[0].errors[TRAINING]
     return max(index for index, candidate in enumerate(found) if candidate.errors[TRAINING] <= limit)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from anfis_studio import load
 from anfis_studio.fis.shapes import SHAPES
 from anfis_studio.fis.system import MembershipFunction, Rule, System, Variable
-from anfis_studio.formats.portable import with_variables
 from tests.systems import random_rows, random_system, tipper, variable
 
 INF = float("inf")
@@ -73,7 +72,7 @@ def with_names(system, names):
         Variable(next(names), v.range, [replace(term, name=next(names)) for term in v.mfs])
         for v in system.inputs + system.outputs
     ]
-    return with_variables(system, variables, name=next(names))
+    return system.with_variables(variables, name=next(names))
 
 
 def awkward_system(kind="sugeno", shape="trimf"):

@@ -239,7 +239,8 @@ def test_matlab_function_takes_a_column_as_simulink_passes_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stem", "advice"), [("my model", "my_model.m"), ("sum", "x_sum.m"), ("fire", "x_fire.m")]
+    ("stem", "advice"),
+    [("my model", "my_model.m"), ("max", "x_max.m"), ("sum", "x_sum.m"), ("fire", "x_fire.m")],
 )
 def test_a_file_name_that_matlab_cannot_call_is_pointed_out(stem, advice):
     assert advice in render(tipper(), "m", stem).notes[0]

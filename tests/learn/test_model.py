@@ -88,28 +88,27 @@ def test_every_theta_in_the_box_is_a_legal_system(seed):
         assert not any(SHAPES[mf.shape].fault(mf.params) for variable in system.inputs for mf in variable.mfs)
 
 
+def assert_shortcut_gives_the_plain_matrix(objective):
+    network, columns = objective.network, objective.rows.x
+    shares, shortcut = network.fire(network.terms.params, columns).shares, gram_for(network)
+    assert isinstance(shortcut, GridGram)
+    assert shortcut.matrix(shortcut.part(shares, columns), carry_on) == pytest.approx(
+        Gram(network).part(shares, columns)
+    )
+
+
 @pytest.mark.parametrize("consequents", ["linear", "constant"])
 def test_the_grid_shortcut_gives_the_same_matrix(consequents):
     x, y = smooth()
     system = grid(x, y, (3, 2, 4), ("trimf", "gbellmf", "gaussmf"), consequents)
     objective = objective_of(replace(system, rules=system.rules[::-1]), x, y)
-    network, columns = objective.network, objective.rows.x
-    shares, shortcut = network.fire(network.terms.params, columns).shares, gram_for(network)
-    assert isinstance(shortcut, GridGram)
-    assert shortcut.matrix(shortcut.part(shares, columns), carry_on) == pytest.approx(
-        Gram(network).part(shares, columns)
-    )
+    assert_shortcut_gives_the_plain_matrix(objective)
 
 
 def test_pairing_clusters_gives_the_same_matrix():
     x = np.random.default_rng(0).random((200, 7))
     objective = objective_of(build("kmeans", x, x[:, 0] ** 2, rules=9), x, x[:, 0] ** 2)
-    network, columns = objective.network, objective.rows.x
-    shares, shortcut = network.fire(network.terms.params, columns).shares, gram_for(network)
-    assert isinstance(shortcut, GridGram)
-    assert shortcut.matrix(shortcut.part(shares, columns), carry_on) == pytest.approx(
-        Gram(network).part(shares, columns)
-    )
+    assert_shortcut_gives_the_plain_matrix(objective)
 
 
 @pytest.mark.parametrize("size", [1, 70, 300])

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from anfis_studio.data.table import Table
-from anfis_studio.fis.wording import number
+from anfis_studio.fis.wording import number, term_text
 from anfis_studio.gui.figures.figure import LEFT, RIGHT, pen, write
 from anfis_studio.gui.theme import Theme, tinted
 from anfis_studio.project.charts import GUIDE
@@ -107,9 +107,7 @@ class NetworkFigure:
                 number(value, 4 if len(system.outputs) == 1 else 2) for value in weighted[0, rule]
             )
         pairs = zip(system.outputs, system.rules[rule].consequent, strict=True)
-        return ", ".join(
-            "not " * (index < 0) + output.mfs[abs(index) - 1].name for output, index in pairs if index
-        )
+        return ", ".join(term_text(output, index) for output, index in pairs if index)
 
     def _headings(self) -> list[tuple[str, str]]:
         system = self.trace.system

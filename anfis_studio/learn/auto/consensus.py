@@ -20,9 +20,8 @@ _BLOCK = 256
 
 def with_consensus(rows: Rows, teachers: Sequence[Fit], rng: np.random.Generator) -> Rows:
     """The rows, and up to twice as many more: real ones, moved by half the difference of two near them."""
-    points = np.ascontiguousarray(
-        rows.x.T / np.maximum(rows.x.std(axis=1), 1e-9) * (rows.x.std(axis=1) > 1e-9)
-    )
+    spreads = rows.x.std(axis=1)
+    points = np.ascontiguousarray(rows.x.T / np.maximum(spreads, 1e-9) * (spreads > 1e-9))
     reach, nearest = min(_NEIGHBOURS, len(rows)), []
     for at in range(0, len(rows), _BLOCK):
         teachers[0].objective.poll()

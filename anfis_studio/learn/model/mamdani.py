@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -98,9 +98,8 @@ class MamdaniObjective:
 
     def fit(self, theta: Floats) -> MamdaniFit:
         """The fit at θ."""
-        variables, count = self._terms.restored(self.coding.decode(theta)), len(self._start.inputs)
-        system = replace(self._start, inputs=tuple(variables[:count]), outputs=tuple(variables[count:]))
-        return self._measure(theta, system)
+        variables = self._terms.restored(self.coding.decode(theta))
+        return self._measure(theta, self._start.with_variables(variables))
 
     def _measure(self, theta: Floats, system: System) -> MamdaniFit:
         squares, silent = self.errors(system, self.rows)
