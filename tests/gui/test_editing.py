@@ -103,6 +103,16 @@ def test_rules_are_edited_with_drop_downs_text_and_paste(tipping):
     assert app.system.rules == (anfis.Rule((1, 1), (1,), 0.5, "or"),)
 
 
+def test_a_typed_copy_of_a_locked_rule_is_not_locked(tipping):
+    app, locked = tipping, anfis.Rule((1, 1), (1,), locked=True)
+    app.document.edit("Lock", lambda system: replace(system, rules=(locked,)))
+    text = app.view("Rules/Text")
+    app.type(text.editor, text.editor.toPlainText())
+    QTest.keyClicks(text.editor, text.editor.toPlainText().strip())
+    app.click(text.apply)
+    assert app.system.rules == (locked, replace(locked, locked=False))
+
+
 def test_rules_sort_and_copy(tipping):
     app, rules = tipping, tipping.view("Rules/In words")
     header = rules.grid.horizontalHeader()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QColor, QFontDatabase, QKeySequence, QShortcut, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
-from anfis_studio.fis.system import Rule, System
+from anfis_studio.fis.system import Rule
 from anfis_studio.formats.rule_text import RULE_FORMS, RuleError, parse_rules, rule_lines
 from anfis_studio.gui.shield import shielded
 from anfis_studio.gui.theme import look
@@ -103,12 +103,7 @@ class RuleText(SystemView):
 
     def _apply(self) -> None:
         if (rules := self._parse()) is not None:
-
-            def change(system: System) -> System:
-                locked = {replace(rule, locked=False): rule for rule in system.rules if rule.locked}
-                return replace(system, rules=tuple(locked.get(rule, rule) for rule in rules))
-
-            self.edit("Edit rules", change)
+            self.edit("Edit rules", lambda system: replace(system, rules=rules))
             self._revert()
 
     def _revert(self) -> None:
