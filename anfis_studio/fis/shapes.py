@@ -7,7 +7,7 @@ a shape, or a whole population of them.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from enum import Enum
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ HALF_HEIGHT = math.sqrt(2 * math.log(2))  # a Gaussian is 0.5 this many sigmas f
 _NINE_TENTHS = math.log(9)  # the logistic function is 0.9 here
 
 
-class Role(Enum):
+class Role(StrEnum):
     """How a parameter responds to a change of units."""
 
     POSITION = "position"

@@ -126,7 +126,9 @@ def fewer_terms(
         left[column] -= 1
         done = [goes] if left[column] else [term for term, key in enumerate(keys) if key[0] == column]
         pairs = moves.pairs[shortlist]
-        finished = np.isin(pairs, done).any(axis=1) | ((pairs[:, 0] == stays) & (pairs[:, 1] == _NOTHING))
+        finished = (pairs[..., None] == done).any(axis=(1, 2)) | (
+            (pairs[:, 0] == stays) & (pairs[:, 1] == _NOTHING)
+        )
         shortlist = shortlist[~finished]
     if not renumbered:
         return None
@@ -148,10 +150,9 @@ def fewer_rules(fit: Fit, count: int) -> System | None:
     """The system less up to ``count`` rules that change the output least; None if none can go."""
     network, system = fit.objective.network, fit.system()
     changes, vital = np.zeros(len(system.rules)), np.array([rule.locked for rule in system.rules])
-    for x, _, firing in fit.objective.fired(fit.params):
+    for x, _, firing, outputs in fit.objective.answered(fit.params, fit.lines):
         shares = firing.shares
         rest = np.maximum(1 - shares, 1e-3) if network.averages else 1
-        outputs = network.outputs(fit.lines, firing, x)
         for lines, output, noise in zip(fit.lines, outputs, fit.prior.noise, strict=True):
             changes += (
                 np.square(network.by_rule(lines @ network.basis(x), shares, output) / rest).sum(axis=1)

@@ -101,3 +101,12 @@ def test_a_weighted_sum_is_refused():
     x, y = sinc()
     with pytest.raises(AnfisError, match="weighted average"):
         train(x, y, method="matlab", start=replace(grid(x, y), defuzzification="wtsum"))
+
+
+@pytest.mark.parametrize("origin", [1e4, 1e6, 1.7e9])
+def test_an_input_far_from_zero_trains_like_one_near_it(origin):
+    seconds = np.linspace(0, 100, 300)
+    settings = {"method": "matlab", "mfs": 6, "shape": "gaussmf", "consequents": "constant", "epochs": 5}
+    near, far = (train(seconds + start, np.sin(seconds / 10), **settings) for start in (0, origin))
+    assert far.train_rmse == pytest.approx(near.train_rmse, rel=1e-6)
+    assert far.predict(seconds + origin) == pytest.approx(near.predict(seconds), abs=1e-6)

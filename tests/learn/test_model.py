@@ -1,5 +1,6 @@
 """The arrays that training works on, against the inference engine and finite differences."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -86,6 +87,27 @@ def test_every_theta_in_the_box_is_a_legal_system(seed):
     for theta in (coding.lower, coding.upper, coding.clip(wild)):
         system = network.system(coding.decode(theta), fit.lines)
         assert not any(SHAPES[mf.shape].fault(mf.params) for variable in system.inputs for mf in variable.mfs)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_quadratic_shortcut_gives_the_same_layers_and_derivatives(seed):
+    rng = np.random.default_rng(seed)
+    x, y = smooth()
+    system = build(("grid", "kmeans")[seed % 2], x, y, **({"rules": 5} if seed % 2 else {"shape": "gaussmf"}))
+    rules = [
+        replace(
+            rule, antecedent=(rule.antecedent[0], *(rule.antecedent[1:] * rng.integers(2, size=2))), weight=w
+        )
+        for rule, w in zip(system.rules, rng.uniform(0.1, 1, len(system.rules)), strict=True)
+    ]
+    objective = objective_of(replace(system, rules=rules), x, y)
+    quick, plain = objective.network, copy(objective.network)
+    plain.quadratic = None
+    assert quick.quadratic
+    at, by_rule = (quick.terms.params, objective.rows.x), rng.normal(size=(len(rules), len(x)))
+    assert quick.log_strengths(*at) == pytest.approx(plain.log_strengths(*at))
+    assert quick.gradient(*at, by_rule) == pytest.approx(plain.gradient(*at, by_rule))
+    assert quick.jacobian(*at, by_rule) == pytest.approx(plain.jacobian(*at, by_rule))
 
 
 def assert_shortcut_gives_the_plain_matrix(objective):

@@ -94,7 +94,7 @@ def _on_levels(variable: Variable) -> Variable:
 
 def covering(fit: Fit) -> Fit:
     """With every Gaussian widened, if need be, until the row that fires most weakly is covered."""
-    weakest = min(firing.strongest.min() for _, _, firing in fit.objective.fired(fit.params))
+    weakest = min(firing.weakest for _, _, firing in fit.objective.fired(fit.params))
     if weakest >= _WEAKEST:
         return fit
     return fit.moved(fit.theta + fit.objective.coding.logarithmic * math.log(weakest / _WEAKEST) / 2)

@@ -97,13 +97,12 @@ def _bends(fit: Fit) -> tuple[Floats, Floats]:
     A split lets every slope vary with one input, so the promise is the share of the rule's errors that
     the products of that input with the others would explain.
     """
-    objective, network = fit.objective, fit.objective.network
+    objective = fit.objective
     means, spreads = _means(objective.fired(fit.params))
     rules, inputs = means.shape
     matches, sizes = np.zeros((len(fit.lines), rules, inputs, inputs)), np.ones((rules, inputs, inputs))
-    for x, y, firing in objective.fired(fit.params):
-        expected = objective.expected(network.outputs(fit.lines, firing, x))
-        residuals = (y - expected) / np.sqrt(fit.prior.noise)[:, None]
+    for x, y, firing, outputs in objective.answered(fit.params, fit.lines):
+        residuals = (y - objective.expected(outputs)) / np.sqrt(fit.prior.noise)[:, None]
         for rule, share in enumerate(firing.shares):
             objective.poll()
             z = (x[:-1] - means[rule, :, None]) / spreads[rule, :, None]

@@ -60,7 +60,8 @@ def _batch_downhill(fit: Fit, theta: Floats, lines: Floats, x: Floats, y: Floats
     objective, prior = fit.objective, fit.prior
     network, params = objective.network, objective.coding.decode(theta)
     firing = network.fire(params, x)
-    by_params, residuals = objective.descent(params, lines, prior.noise, x, y, firing)
+    outputs = network.outputs(lines, firing, x)
+    by_params, residuals = objective.descent(params, lines, prior.noise, x, y, firing, outputs)
     share, unit = x.shape[1] / len(objective.rows), prior.noise.min() / x.shape[1]
     by_theta = objective.coding.pull_back(by_params, params) - share * prior.stiffness * (
         theta - objective.anchor

@@ -34,14 +34,15 @@ def _step(here: Posterior, damping: float) -> tuple[Fit | None, float]:
     """A fit with a lower objective, if one is found, and the damping for the next step."""
     fit, (hessian, downhill) = here.fit, here.curvature
     objective, coding = fit.objective, fit.objective.coding
-    free = ~np.where(downhill < 0, fit.theta <= coding.lower, fit.theta >= coding.upper)
+    free = coding.room(fit.theta, downhill) > 0
     if not free.all():
         hessian, downhill = hessian[free][:, free], downhill[free]
     if not downhill.any():
         return None, damping
-    unit, step = np.eye(len(hessian)) * np.abs(hessian.diagonal()).mean(), np.zeros(len(free))
+    damped, unit, step = hessian.copy(), np.abs(hessian.diagonal()).mean(), np.zeros(len(free))
     for _ in range(_TRIES):
-        step[free] = solve(hessian + damping * unit, downhill, objective.poll)
+        np.fill_diagonal(damped, hessian.diagonal() + damping * unit)
+        step[free] = solve(damped, downhill, objective.poll)
         trial = fit.moved(coding.clip(fit.theta + step))
         if trial.cost < fit.cost:
             return trial, max(damping / 4, 1e-12)

@@ -99,7 +99,7 @@ def train(
         epoch = _Epoch(objective, params, matlab_lines(network, params, rows, run.poll))
         run.record(epoch, "MATLAB anfis")
         downhill = np.zeros(len(params))
-        for block in objective.fired(params):
+        for block in objective.answered(params, epoch.lines):
             downhill += objective.descent(params, epoch.lines, noise, *block, cover=False)[0]
         params = network.terms.with_positive_widths(params + step.along(np.where(movable, downhill, 0)))
         if not math.isnan(before):

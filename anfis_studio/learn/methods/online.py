@@ -21,8 +21,7 @@ class _Recursion:
 
     def __init__(self, objective: Objective, output: int, prior: Prior, own: bool) -> None:
         self._unknowns, start = objective.heads[output][1], objective.network.lines.start[output].ravel()
-        penalty = np.zeros((start.size, start.size))
-        prior.add_to(penalty, output)
+        penalty = prior.added_to(np.zeros((start.size, start.size)), output)
         self._root = factorise(self._unknowns.square(penalty), objective.poll).root()
         self._most = np.vdot(self._root, self._root)
         likeliest = -self._root.T @ (self._root @ self._unknowns.gather(penalty @ self._unknowns.fixed))
@@ -70,7 +69,8 @@ def train(objective: Objective, run: Run, forgetting: float, premise_rate: float
                 recursion.update(design, target, forgetting)
             lines = np.array([recursion.line for recursion in outputs]).reshape(lines.shape)
             if moving:
-                downhill = coding.pull_back(objective.descent(params, lines, unit, x, y, firing)[0], params)
+                block = x, y, firing, network.outputs(lines, firing, x)
+                downhill = coding.pull_back(objective.descent(params, lines, unit, *block)[0], params)
                 theta = coding.clip(
                     theta + premise_rate * downhill / max(1.0, math.sqrt(downhill.dot(downhill)))
                 )

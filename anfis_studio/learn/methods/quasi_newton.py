@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats
+from anfis_studio.learn.model.algebra import factorise
 from anfis_studio.learn.model.evidence import Posterior, starting_fit
 from anfis_studio.learn.model.objective import Fit, Objective
 from anfis_studio.learn.run import Run
 
 _ROUND = 10
+_NEAR_BOUND = 0.01
 _STAGE = "Quasi-Newton"
 
 
@@ -26,12 +28,28 @@ def train(objective: Objective, run: Run) -> None:
         fit = objective.refitted(reached, Posterior(reached).prior_for(reached, terms, loosen=True))
 
 
+def _axes(here: Posterior) -> Floats:
+    """(axes, θ). Entries that are about to meet a bound are held, since a line search jams at the corner."""
+    objective, (hessian, downhill) = here.fit.objective, here.curvature
+    axes, free = here.theta_root, np.ones(len(downhill), dtype=bool)
+    while True:
+        step = axes @ downhill @ axes
+        blocked = objective.coding.room(here.fit.theta, step) < np.minimum(np.abs(step), _NEAR_BOUND)
+        if not blocked.any():
+            return axes
+        free &= ~blocked
+        axes = np.zeros((free.sum(), len(free)))
+        axes[:, free] = factorise(hessian[free][:, free], objective.poll).root()
+
+
 def _round(here: Posterior, run: Run) -> Fit:
     """A few iterations, on axes that the curvature at their start makes round."""
     from scipy.optimize import minimize
 
-    start, axes = here.fit, here.theta_root
+    start, axes = here.fit, _axes(here)
     objective, latest, reached = start.objective, start, start
+    if not len(axes):
+        return start
 
     def evaluate(point: Floats) -> tuple[float, Floats]:
         nonlocal latest

@@ -4,6 +4,7 @@ NumPy has no triangular solver, and SciPy's hold the interpreter lock, which wou
 """
 
 from collections.abc import Callable, Iterable
+from functools import cache
 
 import numpy as np
 
@@ -12,10 +13,24 @@ from anfis_studio.fis.arrays import Floats
 Poll = Callable[[], None]  # raises if the work should stop
 
 _DIRECT = 250  # up to this size, one LAPACK call is quickest
+_HUGE = 1e100
 
 
 def carry_on() -> None:
     """The poll of work that cannot be stopped."""
+
+
+def _inverse_factor(matrix: Floats) -> Floats:
+    """L⁻¹ from one LAPACK call: the factor of [[matrix, I], [I, ∞]] has its transpose below L."""
+    size = len(matrix)
+    bordered = _border(size).copy()
+    bordered[:size, :size] = matrix
+    return np.ascontiguousarray(np.linalg.cholesky(bordered.T)[size:, :size].T)
+
+
+@cache
+def _border(size: int) -> Floats:
+    return np.block([[np.eye(size) * value for value in row] for row in ((0, 1), (1, _HUGE))])
 
 
 class Cholesky:
@@ -27,15 +42,14 @@ class Cholesky:
         self._poll, self._spans = poll, [slice(at, min(at + step, size)) for at in range(0, size, step)]
         self._lower = lower = np.zeros(matrix.shape)
         self._inverses: list[Floats] = []
-        self.log_determinant = 0.0
         for span in self._spans:
             poll()
             at, count = span.start, span.stop - span.start
             panel = matrix[at:, span] - lower[at:, :at] @ lower[span, :at].T
-            corner = np.linalg.cholesky(panel[:count])
-            self._inverses.append(np.linalg.inv(corner))
+            self._inverses.append(_inverse_factor(panel[:count]))
             lower[span.stop :, span] = panel[count:] @ self._inverses[-1].T
-            self.log_determinant += 2 * float(np.log(corner.diagonal()).sum())
+        diagonal = np.concatenate([[], *(inverse.diagonal() for inverse in self._inverses)])
+        self.log_determinant = -2 * float(np.log(diagonal).sum())
 
     def solve(self, right: Floats) -> Floats:
         """matrix⁻¹ right."""
@@ -65,13 +79,14 @@ def factorise(matrix: Floats, poll: Poll = carry_on) -> Cholesky:
             return Cholesky(matrix + np.eye(len(matrix)) * (lift * matrix.max()) if lift else matrix, poll)
         except np.linalg.LinAlgError:
             continue
-    return Cholesky(np.diag(np.abs(matrix).sum(axis=1) + 1e-300), poll)
+    return Cholesky(np.diag(np.abs(matrix).sum(axis=1) + 2 / _HUGE), poll)
 
 
 def solve(matrix: Floats, right: Floats, poll: Poll = carry_on) -> Floats:
     """matrix⁻¹ right, for one vector per matrix."""
     if matrix.ndim > 2 or len(matrix) <= _DIRECT:
-        return np.asarray(np.linalg.solve(matrix, right[..., None])[..., 0], dtype=float)
+        # Transposed, a symmetric matrix is already in LAPACK's order.
+        return np.asarray(np.linalg.solve(matrix.mT, right[..., None])[..., 0], dtype=float)
     return factorise(matrix, poll).solve(right)
 
 

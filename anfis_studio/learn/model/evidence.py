@@ -12,7 +12,7 @@ import numpy as np
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.learn.model.algebra import Cholesky, factorise
 from anfis_studio.learn.model.network import Firing
-from anfis_studio.learn.model.objective import Fit, Objective, weak_rows
+from anfis_studio.learn.model.objective import Fit, Objective, covers, weak_rows
 from anfis_studio.learn.model.prior import LEAST_NOISE, MOST_RIDGE, STIFFNESS, Prior, parts, precisions
 from anfis_studio.learn.state import FitState
 
@@ -65,12 +65,12 @@ class Posterior:
         count, coding = len(fit.params), objective.coding
         # Single precision doubles the speed, and is ample unless the fit is nearly exact or very steep.
         steepness = len(objective.rows) * (1 + np.square(fit.lines).max()) / fit.prior.noise.min()
-        rough = objective.network.all_gaussian and steepness < _ROUGH_LIMIT
+        rough = objective.network.quadratic and steepness < _ROUGH_LIMIT
         kind: Any = np.float32 if rough else np.float64
         hessian, downhill = np.zeros((count, count), kind), np.zeros(count)
         cross = np.zeros((len(fit.lines), fit.lines[0].size, count), kind)
-        for x, y, firing in objective.fired(fit.params):
-            for output, design, jacobian, residuals in _linearised(fit, x, y, firing, kind):
+        for block in objective.answered(fit.params, fit.lines):
+            for output, design, jacobian, residuals in _linearised(fit, *block, kind):
                 objective.poll()
                 hessian += jacobian @ jacobian.T
                 downhill += jacobian @ residuals
@@ -131,7 +131,7 @@ class Posterior:
 
 
 def _linearised(
-    fit: Fit, x: Floats, y: Floats, firing: Firing, kind: Any
+    fit: Fit, x: Floats, y: Floats, firing: Firing, outputs: Floats, kind: Any
 ) -> Iterator[tuple[int, Floats | None, Floats, Floats]]:
     """(output, Aᵀ, Jᵀ, residuals) of each part of a block's cost, weighted as for ordinary least squares."""
     network, classify = fit.objective.network, fit.objective.rows.classify
@@ -140,7 +140,6 @@ def _linearised(
         # Products of smaller values would be subnormal, which is very slow.
         return values if kind is np.float64 else (values * (np.abs(values) > 1e-12)).astype(kind)
 
-    outputs = network.outputs(fit.lines, firing, x)
     expected, answers = fit.objective.expected(outputs), fit.lines @ network.basis(x)
     if classify:  # only differences between scores matter
         answers = answers - np.einsum("kn,krn->rn", expected, answers)
@@ -153,8 +152,8 @@ def _linearised(
         residuals = (y[output] - expected[output]) / (weight * deviation**2)
         weighted = design * lowered(weight) if classify else design
         yield output, weighted, network.jacobian(params, inputs, lowered(by_rule)), lowered(residuals)
-    weak, rules, gaps, slopes = weak_rows(firing)
-    if len(weak):
+    if not covers(firing):
+        weak, rules, gaps, slopes = weak_rows(firing)
         by_rule = (np.arange(len(firing.shares))[:, None] == rules) * slopes
         yield 0, None, network.jacobian(params, inputs[:, weak], lowered(by_rule)), lowered(gaps)
 

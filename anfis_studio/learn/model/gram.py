@@ -9,6 +9,7 @@ import numpy as np
 
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.learn.model.algebra import Poll
+from anfis_studio.learn.model.latest import keeping_latest
 from anfis_studio.learn.model.network import Network
 from anfis_studio.learn.model.strengths import ProductRules
 
@@ -44,38 +45,50 @@ class GridGram(Gram):
         super().__init__(network)
         self._marginal = np.ascontiguousarray(incidence.T)
         rules, size = len(incidence), network.lines.size
-        # The factors index a stack of the terms' normalised memberships and [x, 1].
-        factors = [*members, incidence.shape[1] + np.arange(size)]
         pairs, entries = [], np.zeros((rules, rules), dtype=np.int32)
-        for factor in factors:
-            first, second = np.triu_indices(len(factor))
-            number = np.zeros((len(factor), len(factor)), dtype=np.int32)
-            number[first, second] = number[second, first] = np.arange(len(first))
-            pairs.append(factor[np.array([first, second])])
-            entries *= len(first)
-            if factor is not factors[-1]:
-                chosen = incidence[:, factor].argmax(axis=1)
-                entries += number[chosen][:, chosen]
-        self._entries = (entries[:, None, :, None] + number[:, None, :]).reshape(rules * size, rules * size)
-        self._first, self._second = np.hstack(pairs)
+        for terms in members:
+            places, numbers = _pairs(len(terms))
+            chosen = incidence[:, terms].argmax(axis=1)
+            entries *= places.shape[1]
+            entries += numbers.astype(entries.dtype)[chosen][:, chosen]
+            pairs.append(terms[places])
+        self._term_pairs = np.hstack(pairs)
+        basis_pairs, self._basis_numbers = _pairs(size)
+        self._basis_products = keeping_latest(lambda x: _pair_products(network.basis(x), basis_pairs))
+        # AᵀA is made of runs as long as a line: one for each rule, coefficient and other rule.
+        self._runs = (size * entries[:, None] + np.arange(size, dtype=np.int32)[:, None]).reshape(-1, rules)
         sizes = [pair.shape[1] for pair in pairs]
-        spans = [slice(end - count, end) for count, end in zip(sizes, np.cumsum(sizes), strict=True)]
-        cut = min(range(1, len(sizes)), key=lambda at: math.prod(sizes[:at]) + math.prod(sizes[at:]))
-        self._halves = spans[:cut], spans[cut:]
+        self._spans = [slice(end - count, end) for count, end in zip(sizes, np.cumsum(sizes), strict=True)]
+        sizes.append(basis_pairs.shape[1])
+        self._cut = min(range(1, len(sizes)), key=lambda at: math.prod(sizes[:at]) + math.prod(sizes[at:]))
 
     def part(self, shares: Floats, x: Floats) -> Floats:
-        stack = np.concatenate([self._marginal @ shares, self._network.basis(x)])
-        products = stack.take(self._first, axis=0)
-        products *= stack.take(self._second, axis=0)
-        left, right = (reduce(_row_products, [products[span] for span in half]) for half in self._halves)
-        return left @ right.T
+        products = _pair_products(self._marginal.dot(shares), self._term_pairs)
+        factors = [*(products[span] for span in self._spans), self._basis_products(x)]
+        return reduce(_row_products, factors[: self._cut]).dot(reduce(_row_products, factors[self._cut :]).T)
 
     def matrix(self, total: Floats, poll: Poll) -> Floats:
-        matrix = np.empty(self._entries.shape)
+        size = len(self._basis_numbers)
+        runs = total.reshape(-1, size * (size + 1) // 2).take(self._basis_numbers, axis=1).reshape(-1, size)
+        matrix = np.empty((*self._runs.shape, size))
         for at in range(0, len(matrix), _BLOCK):
             poll()
-            total.take(self._entries[at : at + _BLOCK], out=matrix[at : at + _BLOCK], mode="clip")
-        return matrix
+            runs.take(self._runs[at : at + _BLOCK], axis=0, out=matrix[at : at + _BLOCK], mode="clip")
+        return matrix.reshape(len(matrix), -1)
+
+
+def _pairs(count: int) -> tuple[Indices, Indices]:
+    """(2, pairs): the unordered pairs of that many things; and (count, count): the number of each pair."""
+    first, second = pairs = np.array(np.triu_indices(count))
+    numbers = np.zeros((count, count), dtype=np.intp)
+    numbers[first, second] = numbers[second, first] = np.arange(len(first))
+    return pairs, numbers
+
+
+def _pair_products(values: Floats, pairs: Indices) -> Floats:
+    products = values.take(pairs[0], axis=0)
+    products *= values.take(pairs[1], axis=0)
+    return products
 
 
 def _row_products(first: Floats, second: Floats) -> Floats:

@@ -48,10 +48,8 @@ class LeastSquares(Objective):
 
     def hessians(self, params: Floats, lines: Floats, prior: Prior) -> Iterator[Floats]:
         for output in range(len(self.heads)):
-            matrix = self._normal_equations(params)[0].copy()
             self.poll()
-            prior.add_to(matrix, output)
-            yield matrix
+            yield prior.added_to(self._normal_equations(params)[0], output)
 
     def solve(self, params: Floats, prior: Prior, guess: Floats | None) -> Floats:
         moments, start = self._normal_equations(params)[1], self.network.lines.start
@@ -101,8 +99,8 @@ class CrossEntropy(Objective):
         """Half the Hessian, and half the downhill gradient, in the flattened lines."""
         classes, size = len(lines), lines[0].size
         matrix, downhill = np.zeros((classes, size, classes, size)), -prior.pull(lines).reshape(classes, size)
-        for x, y, firing in self.fired(params):
-            chances = self.expected(self.network.outputs(lines, firing, x))
+        for x, y, firing, scores in self.answered(params, lines):
+            chances = self.expected(scores)
             design = self.network.design(firing.shares, x)
             downhill += (y - chances) @ design.T
             for first in range(classes):
@@ -113,9 +111,7 @@ class CrossEntropy(Objective):
         # Each row of the softmax's own Hessian sums to zero, which gives the diagonal blocks.
         matrix += matrix.transpose(2, 3, 0, 1)
         for output in range(classes):
-            block = -matrix[output].sum(axis=1)
-            prior.add_to(block, output)
-            matrix[output, :, output] = block
+            matrix[output, :, output] = prior.added_to(-matrix[output].sum(axis=1), output)
         return matrix.reshape(lines.size, lines.size), downhill.ravel()
 
     def hessians(self, params: Floats, lines: Floats, prior: Prior) -> Iterator[Floats]:

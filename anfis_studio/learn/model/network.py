@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats
-from anfis_studio.fis.shapes import GAUSSIAN
 from anfis_studio.fis.system import System
 from anfis_studio.learn.model.lines import Lines
+from anfis_studio.learn.model.quadratic import Quadratic
 from anfis_studio.learn.model.strengths import NEVER, ProductRules, rules_of
 from anfis_studio.learn.model.terms import Terms
 from anfis_studio.learn.state import Scaling
 
 _BLOCK_VALUES = 600_000
 _NEGLIGIBLE = -100.0  # smaller log shares are raised to this: their products would be slow subnormal numbers
+_FAINT = -7.0  # if a row fires nothing more strongly, strengths are scaled up to stay clear of that floor
 
 
 class Firing(NamedTuple):
@@ -25,6 +26,7 @@ class Firing(NamedTuple):
 
     shares: Floats  # (rules, rows): what multiplies each rule's line
     strongest: Floats  # (rows,): the largest log strength
+    weakest: float  # the least of those
     silent: Floats | None  # (rows,): 1 where no rule fires; None if one always does
 
 
@@ -44,14 +46,7 @@ class Network:
         self._middles = ((np.array(middles) - scaling.output_centres) / scaling.output_scales)[:, None]
         self.width = self.rules.width + len(self.terms.params) + self.lines.start[0].size
         self.block = min(max(_BLOCK_VALUES // self.width, 256), 4096)
-        self._quadratic = None
-        self.all_gaussian = isinstance(self.rules, ProductRules) and [g.shape for g in self.terms.groups] == [
-            GAUSSIAN
-        ]
-        if self.all_gaussian and isinstance(self.rules, ProductRules):
-            columns = self.terms.groups[0].columns
-            if len(columns) > 3 * len(system.inputs):
-                self._quadratic = self.rules, np.eye(len(system.inputs))[columns]
+        self.quadratic = Quadratic.of(self.terms, self.rules)
 
     def memberships(self, params: Floats, x: Floats) -> Floats:
         """Log memberships, (terms, rows)."""
@@ -62,29 +57,24 @@ class Network:
 
     def log_strengths(self, params: Floats, x: Floats) -> Floats:
         """(rules, rows)."""
-        if self._quadratic is None or params.ndim > 1:
-            return self.rules.forward(self.memberships(params, x))
-        # A product of Gaussians is one quadratic in x, which is far less work than a row per term.
-        rules, owner = self._quadratic
-        sigma, centre = self.terms.groups[0].unpack(params)
-        square = -0.5 / (sigma * sigma)
-        by_term = np.hstack([square * owner, -2 * square * centre * owner, square * centre * centre])
-        logs = (rules.incidence @ by_term) @ np.vstack([x[:-1] * x[:-1], x])
-        return logs if rules.weights is None else logs + rules.weights
+        if self.quadratic and params.ndim == 1:
+            return self.quadratic.log_strengths(params, x)
+        return self.rules.forward(self.memberships(params, x))
 
     def fire(self, params: Floats, x: Floats) -> Firing:
         """The first three layers."""
         logs = self.log_strengths(params, x)
         strongest = np.maximum.reduce(logs, axis=-2)
-        if self.averages:
+        weakest = float(np.minimum.reduce(strongest, axis=None))
+        if self.averages and weakest < _FAINT:
             logs -= strongest[..., None, :]
         shares = np.exp(logs.clip(_NEGLIGIBLE, np.inf, out=logs), out=logs)
         if self.averages:
             shares *= 1 / np.add.reduce(shares, axis=-2, keepdims=True)
-        if np.minimum.reduce(strongest, axis=None) > NEVER / 2:
-            return Firing(shares, strongest, None)
+        if weakest > NEVER / 2:
+            return Firing(shares, strongest, weakest, None)
         silent = (strongest <= NEVER / 2).astype(float)
-        return Firing(shares * (1 - silent[..., None, :]), strongest, silent)
+        return Firing(shares * (1 - silent[..., None, :]), strongest, weakest, silent)
 
     def basis(self, x: Floats) -> Floats:
         """What a line's coefficients multiply."""
@@ -115,13 +105,17 @@ class Network:
 
     def jacobian(self, params: Floats, x: Floats, by_rule: Floats) -> Floats:
         """(parameters, rows): derivatives in the log strengths as derivatives in the terms' parameters."""
-        out = np.empty((len(params), x.shape[1]), x.dtype)
+        if self.quadratic:
+            return self.quadratic.jacobian(params, x, by_rule)
+        out = np.empty((len(params), x.shape[1]))
         for place, by_term, slope in self._factors(params, x, by_rule):
             np.multiply(by_term, slope, out=out[place])
         return out
 
     def gradient(self, params: Floats, x: Floats, by_rule: Floats) -> Floats:
         """The Jacobian summed over the rows."""
+        if self.quadratic:
+            return self.quadratic.gradient(params, x, by_rule)
         total = np.empty(len(params))
         for place, by_term, slope in self._factors(params, x, by_rule):
             total[place] = np.vecdot(by_term, slope)

@@ -34,8 +34,13 @@ _REMEMBERED_VALUES = 12_000_000
 
 def _uncovered(strongest: Floats) -> Floats:
     """Each row's residual for firing no rule strongly enough. It steepens, so that none is left far out."""
-    gap = np.clip(_COVERED - strongest, 0, _WIDEST_GAP)
+    gap = (_COVERED - strongest).clip(0, _WIDEST_GAP)
     return gap + gap * gap / 4
+
+
+def covers(firing: Firing) -> bool:
+    """Whether every row fires some rule strongly enough."""
+    return firing.weakest >= _COVERED
 
 
 def weak_rows(firing: Firing) -> tuple[Indices, Indices, Floats, Floats]:
@@ -120,7 +125,9 @@ class Objective(ABC):
     def __init__(self, system: System, rows: Rows, poll: Poll = carry_on) -> None:
         self.network, self.rows, self.poll = Network(system, rows.scaling), rows, poll
         self._blocks = rows.blocks(self.network.block)
+        self._remembered_blocks = _REMEMBERED_VALUES // (self.network.block * (len(system.rules) + 1))
         self._fired: tuple[Floats | None, list[Firing]] = None, []
+        self._answered: tuple[Floats | None, list[Floats]] = None, []
 
     @cached_property
     def coding(self) -> Coding:
@@ -159,19 +166,28 @@ class Objective(ABC):
     def fired(self, params: Floats) -> Iterator[tuple[Floats, Floats, Firing]]:
         """(x, y, firing) for each block of rows. The latest firings are remembered if they are small."""
         if self._fired[0] is not params:
-            self._fired = params, []
+            self._fired, self._answered = (params, []), (None, [])
         known = self._fired[1]
-        room = _REMEMBERED_VALUES // (self.network.block * (len(self.network.template.rules) + 1))
         for number, (x, y) in enumerate(self._blocks):
             self.poll()
             firing = known[number] if number < len(known) else self.network.fire(params, x)
-            if len(known) == number < room:
+            if len(known) == number < self._remembered_blocks:
                 known.append(firing)
             yield x, y, firing
 
+    def answered(self, params: Floats, lines: Floats) -> Iterator[tuple[Floats, Floats, Firing, Floats]]:
+        """The same with the outputs under these lines, of which the latest are remembered too."""
+        for number, (x, y, firing) in enumerate(self.fired(params)):
+            if self._answered[0] is not lines:
+                self._answered = lines, []
+            known = self._answered[1]
+            if len(known) == number:
+                known.append(self.network.outputs(lines, firing, x))
+            yield x, y, firing, known[number]
+
     def forget(self) -> None:
         """Free what was remembered of the latest terms."""
-        self._fired = None, []
+        self._fired, self._answered = (None, []), (None, [])
 
     def fit(self, theta: Floats, prior: Prior, guess: Floats | None = None) -> Fit:
         """The fit at θ with the best consequents, which are near ``guess``."""
@@ -208,14 +224,15 @@ class Objective(ABC):
         return rows.rmse(squares)
 
     def _drift(self, theta: Floats) -> Floats:
-        return np.square(theta - self.anchor).sum(axis=-1)
+        moved = theta - self.anchor
+        return np.vecdot(moved, moved)
 
     def _totals(self, params: Floats, lines: Floats) -> tuple[Floats, Floats, Floats]:
         losses = squares = gaps = np.zeros(())
-        for x, y, firing in self.fired(params):
-            loss, square = self.errors(self.network.outputs(lines, firing, x), y)
+        for _, y, firing, outputs in self.answered(params, lines):
+            loss, square = self.errors(outputs, y)
             losses, squares = losses + loss, squares + square
-            if np.minimum.reduce(firing.strongest, axis=None) < _COVERED:
+            if not covers(firing):
                 gaps = gaps + np.square(_uncovered(firing.strongest)).sum(axis=-1)
         return losses, squares, gaps
 
@@ -227,17 +244,17 @@ class Objective(ABC):
         x: Floats,
         y: Floats,
         firing: Firing,
+        outputs: Floats,
         *,
         cover: bool = True,
     ) -> tuple[Floats, Floats]:
         """Half the way down for some rows' loss and coverage, in the parameters; and their residuals."""
         network = self.network
-        outputs = network.outputs(lines, firing, x)
         residuals = (y - self.expected(outputs)) / noise[:, None]
         weighted = (residuals[:, None] * network.basis(x)).reshape(-1, x.shape[1])
         answers = lines.transpose(1, 0, 2).reshape(lines.shape[1], -1) @ weighted
         by_rule = network.by_rule(answers, firing.shares, np.add.reduce(residuals * outputs))
-        if cover and np.minimum.reduce(firing.strongest) < _COVERED:
+        if cover and not covers(firing):
             weak, rules, gaps, slopes = weak_rows(firing)
             by_rule[rules, weak] += gaps * slopes
         return network.gradient(params, x, by_rule), residuals
@@ -245,6 +262,6 @@ class Objective(ABC):
     def downhill(self, fit: Fit) -> Floats:
         """Minus half the gradient of the objective in θ."""
         total = np.zeros(len(fit.params))
-        for block in self.fired(fit.params):
+        for block in self.answered(fit.params, fit.lines):
             total += self.descent(fit.params, fit.lines, fit.prior.noise, *block)[0]
         return self.coding.pull_back(total, fit.params) - fit.prior.stiffness * (fit.theta - self.anchor)

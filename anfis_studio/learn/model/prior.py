@@ -37,27 +37,37 @@ class Prior:
         return cls(np.ones(outputs), np.ones((outputs, 2, size)) * np.array(_FIRST_RIDGE)[:, None], rules)
 
     @cached_property
-    def _weights(self) -> tuple[Floats, Floats]:
-        """(outputs, 1, coefficients): the penalty's diagonal part, and its part for each pair of rules."""
-        departure, common = self.ridge[:, :1], self.ridge[:, 1:]
-        return departure, (common - departure) / self.rules
+    def _own(self) -> Floats:
+        """(outputs, rules x coefficients): the penalty's diagonal part."""
+        return self.ridge[:, :1].repeat(self.rules, axis=1).reshape(len(self.ridge), -1)
 
-    def add_to(self, gram: Floats, output: int) -> None:
-        """Add one output's penalty to a contiguous AᵀA, in place."""
-        size = self.ridge.shape[-1]
-        split = gram.reshape(*gram.shape[:-2], self.rules, size, self.rules, size)
-        own, shared = self._weights
-        np.einsum("...rjsj->...jrs", split)[...] += shared[output].T[..., None]
-        np.einsum("...rjrj->...rj", split)[...] += own[output]
+    @cached_property
+    def _shared(self) -> Floats:
+        """(outputs, coefficients): its part for each pair of rules."""
+        return (self.ridge[:, 1] - self.ridge[:, 0]) / self.rules
+
+    @cached_property
+    def _shared_rows(self) -> Floats:
+        """(outputs, coefficients, rules, coefficients): that part, as it lies in any one rule's rows."""
+        return (self._shared[:, None, None] * np.eye(self.ridge.shape[-1])[:, None]).repeat(
+            self.rules, axis=2
+        )
+
+    def added_to(self, gram: Floats, output: int) -> Floats:
+        """AᵀA plus one output's penalty."""
+        total = gram.reshape(*gram.shape[:-2], self.rules, -1) + self._shared_rows[output].ravel()
+        diagonal = total.reshape(*gram.shape[:-2], -1)[..., :: gram.shape[-1] + 1]
+        diagonal += self._own[output]
+        return total.reshape(gram.shape)
 
     def pull(self, lines: Floats) -> Floats:
         """Half the penalty's gradient, in the shape of the lines."""
-        own, shared = self._weights
-        return own * lines + shared * np.add.reduce(lines, -2, keepdims=True)
+        return self.ridge[:, :1] * lines + (self._shared * np.add.reduce(lines, -2))[:, None]
 
     def cost(self, lines: Floats, losses: Floats, drift: Floats | float = 0.0) -> Floats:
         """Each output's loss and penalty over its noise, and the penalty on θ's squared drift."""
-        penalties = np.add.reduce(lines * self.pull(lines), axis=(-2, -1))
+        flat, sums = lines.reshape(*lines.shape[:-2], -1), np.add.reduce(lines, -2)
+        penalties = np.vecdot(flat * flat, self._own) + np.vecdot(sums * sums, self._shared)
         return (losses + penalties).dot(1 / self.noise) + self.stiffness * drift
 
     def log_determinant(self) -> float:

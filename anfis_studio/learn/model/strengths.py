@@ -43,12 +43,15 @@ class ProductRules:
 
     def forward(self, memberships: Floats) -> Floats:
         """Log strengths."""
-        logs = self.incidence @ memberships
+        return self.weighted(self.incidence @ memberships)
+
+    def weighted(self, logs: Floats) -> Floats:
+        """Log strengths with the rules' weights."""
         return logs if self.weights is None else logs + self.weights
 
     def backward(self, by_rule: Floats, memberships: Floats | None) -> Floats:
         """Derivatives in the log strengths as derivatives in the log memberships."""
-        return self.incidence.T.astype(by_rule.dtype, copy=False) @ by_rule
+        return self.incidence.T @ by_rule
 
 
 class GeneralRules:

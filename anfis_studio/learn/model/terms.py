@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -89,11 +90,10 @@ class Terms:
         ]
 
 
-@dataclass(frozen=True)
-class _Free:
+class _Free(NamedTuple):
     """One entry of θ."""
 
-    index: int  # among the shape's parameters
+    place: int  # among the shape's parameters
     value: float
     lower: float
     upper: float
@@ -126,35 +126,40 @@ class Coding:
                 if (
                     entry.sign
                     or shape.ordered
-                    or not any(c == column and abs(at - params[entry.index]) < 1e-9 for c, at in pinned)
+                    or not any(c == column and abs(at - params[entry.place]) < 1e-9 for c, at in pinned)
                 ):
                     entries.append(entry)
-                    places.append(spot.start + entry.index * spot.step)
+                    places.append(spot.start + entry.place * spot.step)
                     previous.append(places[-1] - spot.step)
                     owners.append(term)
         self.places, self.owners = np.array(places, dtype=np.intp), np.array(owners, dtype=np.intp)
         self.start = np.array([entry.value for entry in entries])
         self.lower = np.minimum([entry.lower for entry in entries], self.start)
         self.upper = np.maximum([entry.upper for entry in entries], self.start)
-        self._signs = np.array([entry.sign for entry in entries])
-        self.logarithmic = self._signs != 0
+        signs = np.array([entry.sign for entry in entries])
+        self.logarithmic = signs != 0
+        self._logs = self.logarithmic.nonzero()[0]
+        self._signs, self._log_places = signs[self._logs], self.places[self._logs]
         self._chains = [
             (self.places[chosen], np.array(previous)[chosen])
             for depth in (1, 2, 3)
-            if (chosen := [at for at, entry in enumerate(entries) if entry.gap and entry.index == depth])
+            if (chosen := [at for at, entry in enumerate(entries) if entry.gap and entry.place == depth])
         ]
 
     def clip(self, theta: Floats) -> Floats:
         """The nearest legal θ."""
         return np.minimum(np.maximum(theta, self.lower), self.upper)
 
+    def room(self, theta: Floats, direction: Floats) -> Floats:
+        """How far each entry of θ can go that way."""
+        return np.where(direction < 0, theta - self.lower, self.upper - theta)
+
     def decode(self, theta: Floats) -> Floats:
         """The terms' parameters for θ, or for each θ of a population."""
         params = np.empty((*theta.shape[:-1], len(self._base)))
         params[...] = self._base
-        params.T[self.places] = np.where(
-            self.logarithmic, self._signs * np.exp(theta * self.logarithmic), theta
-        ).T
+        params.T[self.places] = theta.T
+        params.T[self._log_places] = (self._signs * np.exp(theta.take(self._logs, axis=-1))).T
         for corners, before in self._chains:
             params.T[corners] += params.T[before]
         return params
