@@ -37,12 +37,15 @@ class SugenoOutput:
         self.scale_free = system.defuzzification == "wtaver"
         self._sloped = bool(self.coefficients[:, :-1].any())
         used = self.coefficients.T if self._sloped else self.coefficients.T[-1:]
-        self._sums = np.vstack([used, self.voters])
-        self.width = len(self._sums)
+        self.summands = np.vstack([used, self.voters])  # what is summed over the rules, by their strengths
+        self.width = len(self.summands)
 
     def crisp(self, strengths: Floats, columns: Floats) -> tuple[Floats, Floats]:
         """The output per row, and the evidence for it, which is 0 where nothing fired."""
-        sums = self._sums @ strengths
+        return self.from_sums(self.summands @ strengths, columns)
+
+    def from_sums(self, sums: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        """The same, given the sums of the ``summands``."""
         if self._sloped:
             sums[:-2] *= columns
         total = np.add.reduce(sums[:-1])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,8 @@ import numpy as np
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import SHORT_BUFFER, Bools, Floats
 from anfis_studio.fis.consequents import MamdaniOutput, SugenoOutput
-from anfis_studio.fis.premises import Premises
+from anfis_studio.fis.premises import FEW_ROWS, Premises
+from anfis_studio.fis.rule_grid import FactoredSums
 
 if TYPE_CHECKING:
     from anfis_studio.fis.system import System
@@ -44,6 +46,16 @@ class Layers:
     outputs: Floats  # 5: (rows, outputs)
 
 
+def _block_rows(width: int) -> int:
+    return max(_BLOCK_VALUES // width, min(64, 40 * _BLOCK_VALUES // width), 1)
+
+
+def _blocks(rows: Floats, size: int) -> Iterator[tuple[slice, Floats]]:
+    for start in range(0, len(rows), size):
+        block = slice(start, start + size)
+        yield block, np.ascontiguousarray(rows[block].T)
+
+
 class Engine:
     """A system laid out as arrays. It keeps no state between calls, so threads can share it."""
 
@@ -57,31 +69,47 @@ class Engine:
         self._middles = [variable.middle for variable in system.outputs]
         self._ranges = np.array([variable.range for variable in system.inputs]).T
         self._term_starts = np.cumsum([len(variable.mfs) for variable in system.inputs])[:-1]
-        widest = max(self.premises.width, *(consequent.width for consequent in self.consequents))
-        self._block = max(_BLOCK_VALUES // widest, min(64, 40 * _BLOCK_VALUES // widest), 1)
+        self._block = _block_rows(
+            max(self.premises.width, *(consequent.width for consequent in self.consequents))
+        )
 
-    def _blocks(self, rows: Floats) -> Iterator[tuple[slice, Floats]]:
-        for start in range(0, len(rows), self._block):
-            block = slice(start, start + self._block)
-            yield block, np.ascontiguousarray(rows[block].T)
+    @cached_property
+    def _factored(self) -> list[tuple[SugenoOutput, FactoredSums]]:
+        """Every output with its shortcut, or else nothing."""
+        sugeno = [consequent for consequent in self.consequents if isinstance(consequent, SugenoOutput)]
+        pairs = [(each, sums) for each in sugeno if (sums := self.premises.factored(each.summands))]
+        return pairs if len(pairs) == len(self.consequents) else []
+
+    def _crisp(self, rows: Floats) -> Iterator[tuple[slice, int, tuple[Floats, Floats]]]:
+        """The values and their evidence, for each block and output."""
+        if len(rows) > FEW_ROWS and self._factored:
+            width = max(self.premises.table_width, *(sums.width for _, sums in self._factored))
+            for block, columns in _blocks(rows, _block_rows(width)):
+                table = self.premises.table(columns)
+                for output, (sugeno, sums) in enumerate(self._factored):
+                    yield block, output, sugeno.from_sums(sums(table), columns)
+            return
+        for block, columns in _blocks(rows, self._block):
+            strengths = self.premises.strengths(columns)
+            for output, consequent in enumerate(self.consequents):
+                yield block, output, consequent.crisp(strengths, columns)
 
     @np.errstate(all="ignore")
     def outputs(self, rows: Floats) -> tuple[Floats, Bools | None]:
         """(rows, outputs), and where no rule fired, or None if one always did."""
         values = np.empty((len(rows), len(self.consequents)))
         no_rule = None
-        if self._sugeno and min(len(rows), self._block) > SHORT_BUFFER:
+        if self._sugeno and len(rows) > SHORT_BUFFER and (self._block > SHORT_BUFFER or self._factored):
             np.setbufsize(SHORT_BUFFER)  # errstate puts it back
-        for block, columns in self._blocks(rows):
-            strengths = self.premises.strengths(columns)
-            for output, consequent in enumerate(self.consequents):
-                values[block, output], evidence = consequent.crisp(strengths, columns)
-                if not np.minimum.reduce(evidence) > FAINT:
-                    faint = block.start + (evidence <= FAINT).nonzero()[0]
-                    values[faint, output], silent = self._from_logs(output, rows[faint].T)
+        for block, output, (crisp, evidence) in self._crisp(rows):
+            values[block, output] = crisp
+            if not np.minimum.reduce(evidence) > FAINT:
+                faint = block.start + (evidence <= FAINT).nonzero()[0]
+                for part, columns in _blocks(rows[faint], self._block):
+                    values[faint[part], output], silent = self._from_logs(output, columns)
                     if silent.any():
                         no_rule = np.zeros(values.shape, dtype=bool) if no_rule is None else no_rule
-                        no_rule[faint, output] = silent
+                        no_rule[faint[part], output] = silent
         if not math.isfinite(np.add.reduce(rows, axis=None)):
             missing = ~np.isfinite(rows).all(axis=1)
             values[missing] = np.nan
@@ -126,7 +154,7 @@ class Engine:
     def strongest(self, rows: Floats) -> Floats:
         """Each row's strongest firing strength."""
         strongest = np.empty(len(rows))
-        for block, columns in self._blocks(rows):
+        for block, columns in _blocks(rows, self._block):
             strongest[block] = self.premises.strengths(columns).max(axis=0)
         return strongest
 
@@ -134,7 +162,7 @@ class Engine:
     def shares(self, rows: Floats, groups: Floats) -> Floats:
         """(rules, groups): each rule's share of the rows, by the 0/1 columns of ``groups``."""
         shares = np.zeros((len(self.consequents[0].voters), groups.shape[1]))
-        for block, columns in self._blocks(rows):
+        for block, columns in _blocks(rows, self._block):
             shares += self._normalised(self.premises.strengths(columns), columns) @ groups[block]
         return shares / max(len(rows), 1)
 

@@ -7,43 +7,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.operators import AND_METHODS, LOG_CONNECTIVES, OR_METHODS, Fold
+from anfis_studio.fis.rule_grid import FactoredSums, RuleGrid
 from anfis_studio.fis.shapes import SHAPES
 
 if TYPE_CHECKING:
     from anfis_studio.fis.system import System
 
-_FEW_ROWS = 16
-
-
-class _Grid(NamedTuple):
-    """Rules that nearly fill a grid. Combining one input at a time shares most of the work between them."""
-
-    axes: list[slice | Indices]  # per input, where its conditions are in the table
-    cells: Indices | None  # each rule's place in the grid; None if they fill it in order
-    size: int
-
-    @classmethod
-    def of(cls, conditions: Indices) -> _Grid | None:
-        axes, places = zip(*(np.unique(row, return_inverse=True) for row in conditions), strict=True)
-        size, cells = math.prod(map(len, axes)), np.zeros(conditions.shape[1], dtype=np.intp)
-        if len(axes) < 2 or not 0 < size <= 1.5 * len(cells):
-            return None
-        for axis, place in zip(axes, places, strict=True):
-            cells = cells * len(axis) + place
-        runs = [slice(axis[0], axis[-1] + 1) if np.ptp(axis) < len(axis) else axis for axis in axes]
-        return cls(runs, None if np.array_equal(cells, np.arange(size)) else cells, size)
-
-    def strengths(self, table: Floats, both: np.ufunc) -> Floats:
-        grid = table[self.axes[0]]
-        for axis in self.axes[1:]:
-            grid = both(grid[:, None], table[axis]).reshape(-1, table.shape[1])
-        return grid if self.cells is None else grid.take(self.cells, axis=0)
+FEW_ROWS = 16  # up to which a grid's extra calls cost more than they save
 
 
 class Premises:
@@ -77,9 +53,12 @@ class Premises:
         self._and, self._or = system.and_method, system.or_method
         weights = np.array([rule.weight for rule in rules])[:, None]
         self._weights = weights if (weights != 1).any() else None
-        self._grid = _Grid.of(self._conditions) if not is_or.any() else None
+        self._grid = RuleGrid.of(self._conditions) if not is_or.any() else None
         # The most values held per row.
-        self.width = max(self._grid.size if self._grid else self._conditions.size, 2 * count, 1)
+        self.table_width = max(2 * count, 1)
+        self.width = max(
+            math.prod(self._grid.shape) if self._grid else self._conditions.size, self.table_width
+        )
 
     def _connect(self, table: Floats, all_of: Fold, any_of: Fold) -> Floats:
         conditions = table.take(self._conditions, axis=0)
@@ -95,15 +74,26 @@ class Premises:
         """(terms, rows) for (inputs, rows), with the terms in the system's order."""
         return np.concatenate([*self._grouped(columns), columns[:0]])[self._place]
 
-    def strengths(self, columns: Floats) -> Floats:
-        """(rules, rows) for (inputs, rows), weights included."""
+    def factored(self, matrix: Floats) -> FactoredSums | None:
+        """A quicker way from a ``table`` to ``matrix @ strengths``, if these rules have one."""
+        if self._grid is None or self._and != "prod":
+            return None
+        sums = FactoredSums(self._grid, matrix if self._weights is None else matrix * self._weights.T)
+        return sums if sums.width < 2 * matrix.shape[1] else None
+
+    def table(self, columns: Floats) -> Floats:
+        """The truth of every condition, for (inputs, rows)."""
         parts = self._grouped(columns)
         if self._negates:
             parts += [1 - part for part in parts]
         if self._omits or not parts:
             parts.append(np.repeat([[1.0], [0.0]], columns.shape[1], axis=1))
-        table, both = parts[0] if len(parts) == 1 else np.concatenate(parts), AND_METHODS[self._and]
-        if self._grid and columns.shape[1] > _FEW_ROWS:
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def strengths(self, columns: Floats) -> Floats:
+        """(rules, rows) for (inputs, rows), weights included."""
+        table, both = self.table(columns), AND_METHODS[self._and]
+        if self._grid and columns.shape[1] > FEW_ROWS:
             strengths = self._grid.strengths(table, both)
         else:
             strengths = self._connect(table, both.reduce, OR_METHODS[self._or])

@@ -104,10 +104,10 @@ class Gaussian(Shape):
         factor = -0.5 / np.square(sigma)
 
         def gaussian(x: Floats) -> Floats:
-            exponent = x - centre
+            exponent = np.asarray(x - centre)
             exponent *= exponent
             exponent *= factor
-            return np.exp(exponent)
+            return np.exp(exponent, out=exponent)
 
         return gaussian
 

@@ -10,6 +10,7 @@ import pytest
 from anfis_studio.errors import AnfisError, NoRuleFiredWarning
 from anfis_studio.fis.names import match_names, safe_names
 from anfis_studio.fis.system import Rule, System
+from anfis_studio.learn.structures import grid
 from tests.systems import random_rows, random_system, tipper, variable
 
 PAIRWISE = {
@@ -84,6 +85,30 @@ def test_rules_that_fill_a_grid_agree_with_the_definition(seed):
     expected = [by_the_book(system, row, 0) for row in rows[:4]]
     assert system.infer(rows).outputs[:4, 0] == pytest.approx(expected, abs=1e-9)
     assert np.getbufsize() == 8192
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_large_product_grid_gives_each_row_what_it_gives_alone(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-1, 1, (40, 3 + seed % 2))
+    shape, consequents = ("gaussmf", "trimf", "gbellmf")[seed % 3], ("linear", "constant")[seed % 4 == 3]
+    system = grid(x, x[:, :2], 3, shape, consequents)
+    outputs = [
+        replace(v, mfs=[replace(term, params=rng.normal(size=len(term.params))) for term in v.mfs])
+        for v in system.outputs
+    ]
+    rules = system.rules
+    if seed > 3:  # weighted and out of order, with a hole and a repeat
+        rules = [replace(rule, weight=rng.random()) for rule in [*rng.permutation(rules)[1:], rules[0]]]
+    system = replace(system, outputs=outputs, rules=rules, defuzzification="wtsum" if seed > 8 else "wtaver")
+    assert system.engine.premises.factored(system.engine.consequents[0].summands)
+    x[:3] *= 300
+    x[3, 0] = np.nan
+    together, alone = system.infer(x), [system.infer(row) for row in x]
+    assert together.outputs == pytest.approx(
+        np.vstack([one.outputs for one in alone]), rel=1e-10, nan_ok=True
+    )
+    assert np.array_equal(together.no_rule, np.vstack([one.no_rule for one in alone]))
 
 
 def test_published_tips():
