@@ -37,10 +37,14 @@ def text_stream(raw: bytes, encoding: str | None = None) -> Iterator[io.TextIOWr
         ) from None
 
 
+def _is_telling(raw: bytes) -> bool:
+    return not raw.isascii() or 0 in raw
+
+
 def _detect(raw: bytes) -> str:
     import chardet
 
     # Lines of plain digits would drown the evidence.
-    telling = (line for line in io.BytesIO(raw) if not line.isascii() or 0 in line)
+    telling = filter(_is_telling, io.BytesIO(raw) if _is_telling(raw) else ())
     found = chardet.detect(b"".join(islice(telling, 200)), include_encodings=ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"

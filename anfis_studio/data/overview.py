@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anfis_studio.data.recipe import label_codes
+from anfis_studio.data.labels import MANY_LABELS, few_labels
 from anfis_studio.data.setup import objection
 from anfis_studio.data.table import Column
 from anfis_studio.fis.arrays import Floats
@@ -40,9 +40,11 @@ def overview(column: Column) -> Overview:
         low, high = float(np.nanmin(column.values)), float(np.nanmax(column.values))
         counts = histogram(column.values, (low, high), 16)[1]
         extent = " to ".join(number(end, digits_within(low, high)) for end in (low, high))
-    elif column.kind == "text":
-        labels, codes = label_codes(column)
+    elif column.kind == "date":
+        extent = "dates or times"
+    elif coded := few_labels(column):
+        labels, codes = coded
         counts, extent = np.bincount(codes[codes >= 0])[:16].astype(float), counted(len(labels), "label")
     else:
-        extent = "dates or times"
+        extent = f"over {MANY_LABELS:,} labels"
     return Overview(counts, extent, missing, objection(column))

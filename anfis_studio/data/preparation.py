@@ -8,7 +8,8 @@ import numpy as np
 
 from anfis_studio.data.building import as_table
 from anfis_studio.data.dataset import CHECKING, TEST, TRAINING, Dataset, Samples, encoded_targets, row_list
-from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes
+from anfis_studio.data.labels import label_codes
+from anfis_studio.data.recipe import Feature, Recipe, encode
 from anfis_studio.data.setup import MAX_CATEGORIES, Setup, Sources
 from anfis_studio.data.splits import Split, divide, folds, positions
 from anfis_studio.data.table import Table

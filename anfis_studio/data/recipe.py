@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from anfis_studio.data.table import Column, Table, cell_text
+from anfis_studio.data.labels import label_codes
+from anfis_studio.data.table import Column, Table
 from anfis_studio.data.timeline import shifted
 from anfis_studio.errors import AnfisError
-from anfis_studio.fis.arrays import Floats, Indices
+from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.names import find_name, match_names
 
 Task = Literal["regression", "classification"]
@@ -40,16 +41,6 @@ class Feature:
         return cls(name, parts[1], int(parts[2] or 0), parts[3])
 
 
-def label_codes(column: Column) -> tuple[list[str], Indices]:
-    """A column's distinct values as text, sorted, and each row's position among them; -1 where missing."""
-    import pandas as pd
-
-    # As numbers, 007 would lose its zeros and two long serial numbers could become one.
-    values = column.values if column.typed is None else np.where(column.missing, np.array(None), column.typed)
-    codes, labels = pd.factorize(values, sort=True)
-    return [cell_text(label) for label in labels], codes
-
-
 def _numbers(column: Column, table: Table) -> Floats:
     if column.kind == "number":
         return column.values
@@ -67,12 +58,12 @@ def _indicators(column: Column, categories: Sequence[str]) -> tuple[dict[str, Fl
     folded = {category.casefold(): category for category in categories}
     if len(folded) == len(set(categories)):
         labels = [folded.get(label.casefold(), label) for label in labels]
-    cells = np.array([*labels, None], dtype=object)[codes]
-    for row, word in column.strays.items():  # a few labels among numeric ones are still labels
-        cells[row] = word
-    matches = {category: cells == category for category in categories}
+    # A few labels among numeric ones are still labels.
+    codes[list(column.strays)] = len(labels) + np.arange(len(column.strays))
+    words = np.array([*labels, *column.strays.values(), None], dtype=object)
+    matches = {category: (words == category)[codes] for category in categories}
     known = np.logical_or.reduce(list(matches.values()))
-    unseen = {int(row): cells[row] for row in np.flatnonzero(~known) if cells[row] is not None}
+    unseen = {row: words[codes[row]] for row in np.flatnonzero(~known & (codes >= 0)).tolist()}
     return {category: np.where(known, match, np.nan) for category, match in matches.items()}, unseen
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from anfis_studio.data.building import as_table
-from anfis_studio.data.recipe import Task, label_codes
+from anfis_studio.data.labels import label_count
+from anfis_studio.data.recipe import Task
 from anfis_studio.data.splits import Split
 from anfis_studio.data.table import Column, Table
 from anfis_studio.errors import AnfisError
@@ -142,7 +143,7 @@ def objection(column: Column) -> str | None:
     if present * 2 < len(column.values):
         return "mostly missing"
     if column.kind == "text":
-        count = len(label_codes(column)[0])
+        count = label_count(column)
         return (
             "constant" if count == 1 else "free text" if count > min(_USUAL_CATEGORIES, present / 2) else None
         )
@@ -154,7 +155,7 @@ def objection(column: Column) -> str | None:
 def _can_be_target(column: Column) -> bool:
     present = len(column.values) - int(column.missing.sum())
     if column.kind == "text":  # not a column of remarks
-        return 2 * present >= len(column.values) and 2 <= len(label_codes(column)[0]) <= min(
+        return 2 * present >= len(column.values) and 2 <= label_count(column) <= min(
             MAX_CATEGORIES, present / 2
         )
     is_aside = re.fullmatch(r"column\d+", column.name) and 2 * present < len(column.values)

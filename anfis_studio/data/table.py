@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Kind = Literal["number", "text", "date"]
 
 EXACT_INTEGERS = 2.0**53  # From here on, a float cannot tell neighbouring integers apart.
+_PIECE = 20_000
 
 
 def cell_text(cell: str | float | None) -> str:
@@ -24,6 +25,11 @@ def cell_text(cell: str | float | None) -> str:
     if cell is None or isinstance(cell, str):
         return cell or ""
     return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
+
+
+def pieces(rows: int) -> list[slice]:
+    """Stretches so short that one call on a stretch of text does not keep other threads waiting."""
+    return [slice(start, start + _PIECE) for start in range(0, max(rows, 1), _PIECE)]
 
 
 @dataclass(frozen=True)
@@ -53,15 +59,23 @@ class Column:
         """Which rows have no value."""
         if self.kind == "number":
             return np.asarray(np.isnan(self.values))
-        # In pieces, so that other threads get their turn.
-        pieces = np.array_split(self.values, len(self.values) // 100_000 + 1)
-        return np.concatenate([piece == np.array(None) for piece in pieces])
+        return np.concatenate([self.values[rows] == np.array(None) for rows in pieces(len(self.values))])
 
     def text(self, row: int) -> str:
         """The cell for display: strays as typed, and empty where the value is missing."""
         if row in self.strays:
             return self.strays[row]
         return cell_text(self.values[row] if self.typed is None or self.missing[row] else self.typed[row])
+
+    def part(self, rows: slice) -> "Column":
+        """Only those rows, in that order."""
+        kept = range(len(self.values))[rows]
+        return replace(
+            self,
+            values=self.values[rows],
+            strays={kept.index(row): word for row, word in self.strays.items() if row in kept},
+            typed=None if self.typed is None else self.typed[rows],
+        )
 
     def summary(self) -> dict[str, Any]:
         """Name, kind, the counts of missing cells and of strays among them, and the mean if numeric."""

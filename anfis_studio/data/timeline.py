@@ -98,16 +98,7 @@ def _fitted(columns: list[Column], *, has_days: bool) -> tuple[_Clock, int] | No
 
 def _reversed_rows(table: Table) -> Table:
     """The table with its last row first."""
-    last = len(table) - 1
-    columns = tuple(
-        replace(
-            column,
-            values=column.values[::-1],
-            strays={last - row: word for row, word in column.strays.items()},
-            typed=None if column.typed is None else column.typed[::-1],
-        )
-        for column in table.columns
-    )
+    columns = tuple(column.part(slice(None, None, -1)) for column in table.columns)
     return replace(table, columns=columns, breaks=tuple(len(table) - row for row in table.breaks[::-1]))
 
 
@@ -144,6 +135,13 @@ def stretches(table: Table) -> Indices:
         # An undated row beside a jump could be on either side of it.
         starts[dated[0] + 1 : dated[-1] + 1] |= jumps.repeat(rows)
     return starts.cumsum()
+
+
+def last_rows(table: Table, most: int) -> Table:
+    """Up to so many rows from the end of the last stretch, without the dates."""
+    stretch = stretches(table)[-most:]
+    rows = slice(len(table) - np.count_nonzero(stretch == stretch[-1]), None)
+    return Table(tuple(column.part(rows) for column in table.columns if column.kind != "date"), table.name)
 
 
 def shifted(values: Floats, shift: int, table: Table) -> Floats:

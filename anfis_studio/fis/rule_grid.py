@@ -47,7 +47,7 @@ class FactoredSums:
         cut = min(range(1, len(grid.shape)), key=values)
         self._halves, self.width = (grid.axes[:cut], grid.axes[cut:]), values(cut)
         by_cell = np.zeros((len(matrix), math.prod(grid.shape)))
-        np.add.at(by_cell.T, slice(None) if grid.cells is None else grid.cells, matrix.T)
+        np.add.at(by_cell.T, np.arange(by_cell.shape[1]) if grid.cells is None else grid.cells, matrix.T)
         self._matrix = by_cell.reshape(-1, math.prod(grid.shape[cut:]))
 
     def __call__(self, table: Floats) -> Floats:

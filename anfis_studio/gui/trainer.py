@@ -19,7 +19,7 @@ from anfis_studio.project.settings import CURRENT, Settings
 # Drawing holds the interpreter, so frames are spaced by a multiple of what the last one cost.
 _REST_FACTOR = 16
 _SHORTEST_REST, _LONGEST_REST = 0.05, 0.5  # seconds
-_FIRST_FRAME = 0.15  # a run that is over by then is only slowed by being shown
+_FIRST_FRAME = 0.3  # a run that is over by then is only slowed by being shown
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class Trainer(QObject):
 
     def _show(self, frame: Frame) -> None:
         # The first frame also builds the views, so it says little of what the next will cost.
-        longest = _LONGEST_REST if self.frame else 2 * _SHORTEST_REST
+        longest = _LONGEST_REST if self.frame else _FIRST_FRAME
         self.frame, self._document.live = frame, frame.design
         began = time.thread_time()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from anfis_studio.gui.analyst import Analyst
 from anfis_studio.gui.document import Document
 from anfis_studio.gui.importer import Importer
+from anfis_studio.gui.redrawing import Redraws
 from anfis_studio.gui.trainer import Trainer
 
 
@@ -16,11 +17,12 @@ class Workspace:
     analyst: Analyst
     trainer: Trainer
     importer: Importer
+    redraws: Redraws
 
     @classmethod
     def around(cls, document: Document) -> "Workspace":
         """Set the workers up."""
-        return cls(document, Analyst(document), Trainer(document), Importer(document))
+        return cls(document, Analyst(document), Trainer(document), Importer(document), Redraws(document))
 
     def follow_point(self, set_name: str, position: int) -> None:
         """Show the rules firing for a row that was picked in a plot."""

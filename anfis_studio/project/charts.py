@@ -7,7 +7,7 @@ import numpy as np
 
 from anfis_studio.data.building import table_of
 from anfis_studio.data.dataset import CHECKING, TEST, TRAINING
-from anfis_studio.data.recipe import label_codes
+from anfis_studio.data.labels import label_codes
 from anfis_studio.data.table import Column, Table
 from anfis_studio.fis.arrays import Floats, Indices
 from anfis_studio.fis.sampling import Surface

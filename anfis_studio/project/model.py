@@ -8,9 +8,10 @@ import numpy as np
 
 from anfis_studio.data.building import as_table, column_of, extended
 from anfis_studio.data.dataset import row_list
-from anfis_studio.data.recipe import Feature, Recipe, encode, label_codes
+from anfis_studio.data.labels import label_codes
+from anfis_studio.data.recipe import Feature, Recipe, encode
 from anfis_studio.data.table import Column, Table
-from anfis_studio.data.timeline import broken_between, oldest_first, shifted
+from anfis_studio.data.timeline import broken_between, last_rows, oldest_first, shifted
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Bools, Floats
 from anfis_studio.fis.inference import Inference
@@ -153,12 +154,13 @@ class Model:
         """For a model with lags, sentences with the values that follow the table's last row."""
         if not (recipe := self.recipe_for(table.names)).is_series:
             return ()
-        spare, horizon = -max(feature.shift for feature in recipe.inputs), recipe.outputs[0].shift
-        longer = replace(table, columns=tuple(_padded(column, spare) for column in table.columns))
+        lags, horizon = [-feature.shift for feature in recipe.inputs], recipe.outputs[0].shift
+        spare, recent = min(lags), last_rows(table, max(lags) + horizon)
+        longer = replace(recent, columns=tuple(_padded(column, spare) for column in recent.columns))
         x = encode(recipe.inputs, longer)[0]
         sentences = []
         for ahead in range(1, min(spare + horizon, 12) + 1):
-            row = len(table) - 1 + ahead - horizon
+            row = len(recent) - 1 + ahead - horizon
             if row >= 0 and not np.isnan(x[row]).any():
                 inference = self.system.infer(x[row])
                 doubt = " (no rule fired)" * bool(inference.no_rule.any())

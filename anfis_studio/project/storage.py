@@ -1,5 +1,6 @@
 """The ``.anfis`` project file: a zip of one JSON document and raw columns (see docs/project-file.md)."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -10,8 +11,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from anfis_studio.data.labels import stored_labels
 from anfis_studio.data.preparation import Data
-from anfis_studio.data.recipe import Recipe, label_codes
+from anfis_studio.data.recipe import Recipe
 from anfis_studio.data.setup import Setup
 from anfis_studio.data.table import Column, Kind, ReadOptions, Table
 from anfis_studio.errors import AnfisError
@@ -100,7 +102,7 @@ def _write_table(archive: zipfile.ZipFile, number: int, table: Table) -> _Table:
         if column.kind == "number":
             parts["numbers"] = column.values.astype("<f8").tobytes()
         if column.kind != "number" or column.typed is not None:
-            labels, codes = label_codes(column)
+            labels, codes = stored_labels(column)
             parts["labels"] = codes.astype("<i8").tobytes()
         for part, raw in parts.items():
             # Long columns of measurements barely shrink, and take seconds to try.
@@ -109,6 +111,13 @@ def _write_table(archive: zipfile.ZipFile, number: int, table: Table) -> _Table:
             )
         columns.append(_copied(column, _Column, labels=labels))
     return _copied(table, _Table, rows=len(table), columns=columns)
+
+
+def _json_text(document: object) -> str:
+    """Piece by piece: in one call, a long column of dates would keep other threads waiting."""
+    text = io.StringIO()
+    json.dump(document, text)
+    return text.getvalue()
 
 
 def save_project(project: Project, path: PathLike) -> None:
@@ -138,9 +147,8 @@ def save_project(project: Project, path: PathLike) -> None:
             data=place[project.data],
         )
         # Python's json keeps the infinite corners of open-ended terms, which msgspec would write as null.
-        archive.writestr(
-            _DOCUMENT, json.dumps(msgspec.to_builtins(stored, str_keys=True, enc_hook=np.generic.item))
-        )
+        document = msgspec.to_builtins(stored, str_keys=True, enc_hook=np.generic.item)
+        archive.writestr(_DOCUMENT, _json_text(document))
 
 
 def _read_column(archive: zipfile.ZipFile, table: int, position: int, column: _Column, rows: int) -> Column:

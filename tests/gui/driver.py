@@ -79,6 +79,8 @@ class Driver:
     def breathe(self):
         for _ in range(3):
             QApplication.processEvents()
+            while self.window.workspace.redraws.pending:
+                QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def wait(self, condition, seconds=90):

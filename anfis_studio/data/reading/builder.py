@@ -189,7 +189,7 @@ class TableBuilder:
         self._short, self._unsure = (
             [n for n in each if n not in gone] for each in (self._short, self._unsure)
         )
-        return [_first_rows(column, rows) for column in made] if gone else made, lines[:rows]
+        return [column.part(slice(rows)) for column in made] if gone else made, lines[:rows]
 
     def _distinct(self, given: list[str]) -> list[str]:
         names = [unicodedata.normalize("NFC", unguarded(name)) for name in given]
@@ -241,15 +241,6 @@ def _breaks(lines: Lines) -> tuple[int, ...]:
     """The rows after empty or skipped lines, which mean nothing in a file that is spaced out throughout."""
     breaks = np.flatnonzero(np.diff(lines) > 1) + 1
     return tuple(breaks.tolist()) if 5 * len(breaks) < len(lines) else ()
-
-
-def _first_rows(column: Column, count: int) -> Column:
-    return replace(
-        column,
-        values=column.values[:count],
-        strays={row: word for row, word in column.strays.items() if row < count},
-        typed=None if column.typed is None else column.typed[:count],
-    )
 
 
 def _compact(chunk: Chunk) -> Chunk:

@@ -59,7 +59,7 @@ class BulkParser:
                 decimal=self.decimal,
                 header=None,
                 dtype=dict.fromkeys(set(range(self.width)) - set(plain), object),
-                na_values=missing,
+                na_values=list(MISSING_WORDS) if len(plain) == self.width else missing,  # one list is quicker
                 keep_default_na=False,
                 skipinitialspace=True,
                 low_memory=False,

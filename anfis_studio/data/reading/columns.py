@@ -154,12 +154,13 @@ def text_column(name: str, kind: Kind, chunks: list[Chunk]) -> Column:
     missing = MISSING_WORDS if kind == "date" else _MISSING_TEXT
     if any((chunk == "+").any() for chunk in chunks if chunk.dtype == object):
         missing -= {"-"}  # the two levels of a factor
-    parts = []
+    values, start = np.empty(sum(map(len, chunks)), dtype=object), 0
     for chunk in chunks:
         texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in chunk.tolist()]
         cells = [None if text in missing else unguarded(text) if text[0] == "'" else text for text in texts]
-        parts.append(np.array(cells, dtype=object))
-    return Column(name, kind, np.concatenate(parts))
+        values[start : start + len(cells)] = cells
+        start += len(cells)
+    return Column(name, kind, values)
 
 
 def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsure: list[int]) -> Column:

@@ -131,18 +131,19 @@ class TrainingPanel(View):
 
     def _show_run(self) -> None:
         frame, design, failure = self._trainer.frame, self.document.design, self._trainer.failure
-        run = design.run if design and not self._trainer.busy else None
+        # Until a run's first frame, the last one stays on show: a short run then never moves the layout.
+        run = design.run if design and frame is None else None
         self._bar.setValue(round(100 * frame.fraction) if frame else 0)
-        self._bar.setVisible(self._trainer.busy)
+        self._bar.setVisible(frame is not None)
         if not self.differs("run", frame, run, failure, self._trainer.busy):
             return
         losses = frame or run
         self.loss.setVisible(losses is not None)
-        if losses is not None:
+        if self.differs("loss", losses) and losses is not None:
             self.loss.show_chart(
                 loss_chart(losses.train_rmse, losses.check_rmse, run.best_epoch if run else 0)
             )
-        if run is not None:
+        if run is not None and not self._trainer.busy:
             ending = "Stopped after" if run.stopped else "Ran"
             self.status.setText(
                 f"{ending} {counted(len(run.train_rmse), 'epoch')} in {run.seconds:.2g} s; "
@@ -155,6 +156,7 @@ class TrainingPanel(View):
                 if frame
                 else "Starting…" * self._trainer.busy
             )
+        self.lowest.setEnabled(not self._trainer.busy)
         self.lowest.setVisible(run is not None and run.checks_better_elsewhere)
         notices = design.notes if design and run else []
         self.remarks.say(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
@@ -23,7 +23,7 @@ NO_RULES = "The system has no rules yet.\nAdd some in the Rules view."
 
 @shielded
 class View(QWidget):
-    """A panel that redraws from the document: once per turn of the event loop, and only while in sight."""
+    """A panel that redraws from the document: in its turn, and only while in sight."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -33,8 +33,6 @@ class View(QWidget):
         self._noticed_at = 0
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self._redraw)
         for signal in (self.document.changed, self.analyst.changed, look.changed):
             signal.connect(self.invalidate)
 
@@ -55,7 +53,7 @@ class View(QWidget):
     def invalidate(self) -> None:
         """Ask for a refresh."""
         if self.isVisible():
-            self._timer.start()
+            self.workspace.redraws.ask(self._redraw)
 
     def redo_all(self) -> None:
         """Ask for a refresh that takes nothing as up to date."""

@@ -1,0 +1,38 @@
+"""Panels take turns to redraw, so that no single turn of the event loop holds the user up."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+_BUDGET = 0.004  # seconds of refreshing; painting what was refreshed takes about three times as long
+
+
+class Redraws(QObject):
+    """A queue in which each panel stands once. Light frames, as of a drag, are all done in one turn."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._waiting: dict[Callable[[], None], None] = {}
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._take_turn)
+
+    @property
+    def pending(self) -> bool:
+        """Whether some panel is still out of date."""
+        return bool(self._waiting)
+
+    def ask(self, redraw: Callable[[], None]) -> None:
+        """Have it called soon."""
+        self._waiting[redraw] = None
+        self._timer.start()
+
+    def _take_turn(self) -> None:
+        deadline = time.perf_counter() + _BUDGET
+        for redraw in list(self._waiting):
+            del self._waiting[redraw]
+            if self._waiting:
+                self._timer.start()  # beforehand, so that a panel that fails does not strand the others
+            redraw()
+            if time.perf_counter() > deadline:
+                return
