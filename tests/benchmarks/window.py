@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 import anfis_studio as anfis
 from anfis_studio.data.building import table_of
+from anfis_studio.data.setup import Lag
 from anfis_studio.formats.catalogue import FORMATS
 from anfis_studio.gui.app import prepare
 from anfis_studio.gui.jobs import Runner
@@ -38,6 +39,15 @@ def made_up(rows, inputs, seed=0):
     return table_of(f"{rows}x{inputs}.csv", [*(f"x{i}" for i in range(inputs)), "y"], [*x, y.round(4)])
 
 
+def logged(rows):
+    """The same as a plant's logger writes it: with a time, a serial number and a category on each row."""
+    numbers, rng = made_up(rows, 6), np.random.default_rng(0)
+    times = np.datetime_as_string(np.datetime64("2024-01-01T00:00:00") + np.arange(rows))
+    texts = times, np.char.mod("A%08x", rng.permutation(rows)), rng.choice(["day", "late", "night"], rows)
+    names = ["time", "serial", "shift", *numbers.names]
+    return table_of("log.csv", names, [*texts, *(column.values for column in numbers.columns)])
+
+
 def watched(app, title, act):
     """Do something under a real event loop; print how long it took and the longest gap of a 5 ms timer."""
     beats, loop = [time.perf_counter()], QEventLoop()
@@ -47,6 +57,7 @@ def watched(app, title, act):
         beats.append(time.perf_counter())
         if (
             len(beats) > 4
+            and not app.window.workspace.redraws.pending
             and not any(r.busy for r in runners)
             and not any(r.busy for r in app.window.findChildren(Runner))
         ):
@@ -99,7 +110,7 @@ def against_the_api(app, title, settings):
     use(app, settings)
     trainer, window, alone = app.window.workspace.trainer, [], []
     watched(app, f"train: {title}", trainer.train)
-    for _ in range(3):
+    for _ in range(5):
         loop = QEventLoop()  # without the timer, which takes its own share of the interpreter
         trainer.findChild(Runner).busy_changed.connect(loop.quit)
         trainer.train()
@@ -107,7 +118,7 @@ def against_the_api(app, title, settings):
         window.append(app.document.design.run.seconds)
         app.settle()
         alone.append(anfis.run(app.document.project.data, settings).run.seconds)
-    print(f"{'  in the window, over the API':52} {min(window) / min(alone):7.2f} x")
+    print(f"{'  in the window, over the API':52} {np.median(window) / np.median(alone):7.2f} x, of {np.median(alone):.2f} s")
 
 
 def tour(app, title):
@@ -125,6 +136,23 @@ def tour(app, title):
     watched(app, f"{title}: open project", lambda: window.filing.open(folder / "p.anfis"))
 
 
+def large_table(app, title, path, lags=()):
+    window = app.window
+    app.document.reset(anfis.Project())
+    watched(app, f"import {title}", lambda: window.filing.open(path))
+    if lags:
+        setup = replace(app.document.project.data.setup, lags=lags)
+        watched(app, f"{title}: add lags", lambda: app.document.set_setup("Lags", setup))
+    watched(app, f"{title}: Auto", window.workspace.trainer.train)
+    drag_frames(app, f"{title}: drag with refit")
+    tour(app, title)
+    app.next_file = path
+    watched(app, f"{title}: predict", window.menus.actions["predict"].trigger)
+    app.next_file, dialog = app.folder / "predicted.csv", app.dialog
+    watched(app, f"{title}: save the predictions", dialog.save.click)
+    dialog.close()
+
+
 def main(large):
     application = QApplication([])
     with tempfile.TemporaryDirectory() as name:
@@ -135,12 +163,13 @@ def main(large):
         app = Driver(folder)
         window = app.window
         small, big = (tables.written(made_up(*shape), folder) for shape in ((1250, 4), (large, 9)))
+        log = tables.written(logged(large), folder)
 
         watched(app, "import 1,250 x 5", lambda: window.filing.open(small))
         against_the_api(app, "Auto", anfis.Settings())
-        against_the_api(
-            app, "hybrid, 3,000 epochs", anfis.Settings("grid", "hybrid", options={"epochs": 3000})
-        )
+        for epochs in (800, 3000):
+            settings = anfis.Settings("grid", "hybrid", options={"epochs": epochs})
+            against_the_api(app, f"hybrid, {epochs:,} epochs", settings)
         drag_frames(app, "drag with refit, 1,000 rows, 16 rules")
         use(
             app,
@@ -152,15 +181,8 @@ def main(large):
         drag_frames(app, "drag with refit, 2,058 rules")
         tour(app, "2,058 rules")
 
-        app.document.reset(anfis.Project())
-        watched(app, f"import {large:,} x 10", lambda: window.filing.open(big))
-        watched(app, f"train: Auto, {large:,} rows", window.workspace.trainer.train)
-        drag_frames(app, f"drag with refit, {large:,} rows")
-        tour(app, f"{large:,} rows")
-        app.next_file = big
-        watched(app, f"predict {large:,} rows", window.menus.actions["predict"].trigger)
-        app.next_file = folder / "predicted.csv"
-        watched(app, "save the predictions", app.dialog.save.click)
+        large_table(app, f"{large:,} x 10 numbers", big)
+        large_table(app, f"{large:,} rows of a log", log, lags=(Lag("y", (1, 2)),))
         app.close()
 
 
