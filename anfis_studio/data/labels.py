@@ -16,7 +16,8 @@ MANY_LABELS = 100_000  # past this they are dates or serial numbers, and not wor
 _known: WeakKeyDictionary[Column, Coded | None] = WeakKeyDictionary()
 
 
-def _texts(column: Column, rows: slice) -> list[str | None]:
+def texts_of(column: Column, rows: slice) -> list[str | None]:
+    """Some cells of text, dates or numbers as typed; None where missing."""
     cells = column.values if column.typed is None else column.typed
     return np.where(column.missing[rows], np.array(None), cells[rows]).tolist()
 
@@ -26,7 +27,7 @@ def _as_met(column: Column, most: float = math.inf) -> Coded:
     numbers = defaultdict[str | None, int](count().__next__, {None: -1})
     codes = np.empty(len(column.values), dtype=np.intp)
     for rows in pieces(len(codes)):
-        codes[rows] = [numbers[text] for text in _texts(column, rows)]
+        codes[rows] = [numbers[text] for text in texts_of(column, rows)]
         if len(numbers) - 1 > most:
             break
     return [label for label in numbers if label is not None], codes
@@ -43,14 +44,6 @@ def few_labels(column: Column) -> Coded | None:
 def label_count(column: Column) -> float:
     """How many different texts a column holds; infinity if very many."""
     return len(coded[0]) if (coded := few_labels(column)) else math.inf
-
-
-def stored_labels(column: Column) -> Coded:
-    """Like ``few_labels``; but where there are very many, each row has its own."""
-    return few_labels(column) or (
-        [text or "" for rows in pieces(len(column.values)) for text in _texts(column, rows)],
-        np.where(column.missing, -1, np.arange(len(column.values))),
-    )
 
 
 def label_codes(column: Column) -> Coded:

@@ -118,7 +118,10 @@ def against_the_api(app, title, settings):
         window.append(app.document.design.run.seconds)
         app.settle()
         alone.append(anfis.run(app.document.project.data, settings).run.seconds)
-    print(f"{'  in the window, over the API':52} {np.median(window) / np.median(alone):7.2f} x, of {np.median(alone):.2f} s")
+    print(
+        f"{'  in the window, over the API':52} {np.median(window) / np.median(alone):7.2f} x, "
+        f"of {np.median(alone):.2f} s"
+    )
 
 
 def tour(app, title):

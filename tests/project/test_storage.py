@@ -13,12 +13,21 @@ import numpy as np
 import pytest
 
 import anfis_studio as anfis
+from anfis_studio.data import labels, table
 from anfis_studio.data.reading.reader import read_text
 from anfis_studio.project import storage
 from tests import tables
 from tests.systems import tipper, variable
 
 FORMAT_1 = Path(__file__).with_name("format-1.anfis")
+LISTED = """day,code,note,x,y
+2024-01-01,007,"two
+lines",1,2
+2024-01-02,008,温度,2,3
+,oops,,3,5
+2024-01-04,010,"a ""b"" \\n",4,7
+2024-01-05,011,last,5,8
+"""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +51,25 @@ def project():
 def path(project, tmp_path):
     anfis.save(project, tmp_path / "p.anfis")
     return tmp_path / "p.anfis"
+
+
+@pytest.fixture
+def listing(monkeypatch, tmp_path):
+    """A saved table whose labels count as very many, and the table."""
+    monkeypatch.setattr(labels, "MANY_LABELS", 2)
+    monkeypatch.setattr(table, "_PIECE", 3)
+    read = read_text(LISTED)
+    anfis.save(anfis.Project(tables.data_of(read)), tmp_path / "p.anfis")
+    return tmp_path / "p.anfis", read
+
+
+def cells(read):
+    return [(c.name, c.kind, list(map(c.text, range(len(read)))), c.missing.tolist()) for c in read.columns]
+
+
+def version(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("project.json"))["version"]
 
 
 def rewrite(path, change):
@@ -92,10 +120,28 @@ def test_the_first_format_always_opens():
     assert project.designs[0].run.train_rmse
 
 
+def test_the_second_format_always_opens():
+    """Never save this file again either."""
+    assert cells(anfis.load_project(FORMAT_1.with_stem("format-2")).data.table) == cells(read_text(LISTED))
+
+
+def test_very_many_labels_come_back(listing):
+    path, read = listing
+    assert version(path) == 2
+    assert cells(anfis.load_project(path).data.table) == cells(read)
+    rewrite(path, lambda document: document["tables"][0].update(rows=4))
+    with pytest.raises(anfis.AnfisError, match="'day' does not have 4 rows"):
+        anfis.load_project(path)
+
+
+def test_other_projects_stay_in_the_first_format(path):
+    assert version(path) == 1
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda d: d.update(version=2), "newer ANFIS Studio"),
+        (lambda d: d.update(version=3), "newer ANFIS Studio"),
         (lambda d: d.update(format="other"), "not an ANFIS Studio project"),
         (lambda d: d.update(active=9), "damaged"),
         (lambda d: d["tables"][0].update(rows=10**12), "damaged"),
