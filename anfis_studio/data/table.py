@@ -1,6 +1,8 @@
 """A table as it was read: named columns of numbers, text or dates."""
 
 import math
+import threading
+import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -27,9 +29,14 @@ def cell_text(cell: str | float | None) -> str:
     return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
 
 
-def pieces(rows: int) -> list[slice]:
-    """Stretches so short that one call on a stretch of text does not keep other threads waiting."""
-    return [slice(start, start + _PIECE) for start in range(0, max(rows, 1), _PIECE)]
+def pieces(rows: int, size: int = 0) -> Iterator[slice]:
+    """Stretches so short that a call on one does not keep other threads waiting. There is at least one."""
+    size = size or _PIECE
+    for start in range(0, max(rows, 1), size):
+        # Without a pause, a loop of short calls takes the interpreter back before the window's thread wakes.
+        if start and threading.current_thread() is not threading.main_thread():
+            time.sleep(1e-4)
+        yield slice(start, start + size)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anfis_studio.data.table import Column, Table
+from anfis_studio.data.table import Column, Table, pieces
 from anfis_studio.fis.arrays import Floats, Indices
 
 _GAP_STEPS = 7  # more usual steps than this between two rows is a gap; a long weekend is not
 _SAMPLE = 200
-_BATCH = 5000  # No single call on so many dates keeps other threads waiting for long.
+_BATCH = 5000  # dates parsed at once
+_LONG = 100_000  # rows, past which a sample is searched first
 _DAY = 86_400
 
 
@@ -80,15 +81,25 @@ def _clock(table: Table) -> tuple[_Clock, int] | None:
     return both or (_fitted(days or times, has_days=bool(days)) if days or times else None)
 
 
+def _some_changes(parts: tuple[NDArray[Any], ...], filled: Indices) -> Indices:
+    """Places in ``filled`` where the time changes, at random: a fixed step could match stacked series."""
+
+    def among(places: Indices) -> Indices:
+        return places[np.logical_or.reduce([p[filled[places]] != p[filled[places + 1]] for p in parts])]
+
+    rng, count = np.random.default_rng(0), max(len(filled) - 1, 0)
+    changes = among(rng.integers(count, size=25 * _SAMPLE)) if count > _LONG else filled[:0]
+    if len(changes) < _SAMPLE:
+        changes = np.concatenate([among(np.arange(*rows.indices(count))) for rows in pieces(count)])
+    return rng.choice(changes, _SAMPLE, replace=False) if len(changes) > _SAMPLE else changes
+
+
 def _fitted(columns: list[Column], *, has_days: bool) -> tuple[_Clock, int] | None:
     """The reading of these columns that suits pairs of neighbouring rows best."""
     filled = np.flatnonzero(~np.logical_or.reduce([column.missing for column in columns]))
     parts = tuple(column.values for column in columns)
-    changes = np.flatnonzero(np.logical_or.reduce([p[filled[1:]] != p[filled[:-1]] for p in parts]))
-    if not len(changes):
+    if not len(changes := _some_changes(parts, filled)):
         return None
-    if len(changes) > _SAMPLE:  # A fixed step could fall in with series that are stacked.
-        changes = np.random.default_rng(0).choice(changes, _SAMPLE, replace=False)
     pairs = np.c_[filled[changes], filled[changes + 1]].ravel()
     with warnings.catch_warnings(action="ignore"):  # pandas remarks on every guess of a format
         clock = min(_readings(_Clock(parts, has_days), pairs), key=lambda each: _misfit(each, pairs))
@@ -126,7 +137,7 @@ def stretches(table: Table) -> Indices:
     if (found := _clock(table)) is not None:
         clock, way = found
         with warnings.catch_warnings(action="ignore"):
-            batches = [clock.seconds(slice(row, row + _BATCH)) for row in range(0, len(table), _BATCH)]
+            batches = [clock.seconds(rows) for rows in pieces(len(table), _BATCH)]
         seconds = np.concatenate(batches)
         dated = np.flatnonzero(~np.isnan(seconds))
         steps, rows = way * clock.steps(seconds[dated]), np.diff(dated)

@@ -2,22 +2,23 @@
 
 import datetime
 import re
-import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anfis_studio.data.table import Column, Table
+from anfis_studio.data.labels import texts_of
+from anfis_studio.data.table import Column, Table, pieces
 from anfis_studio.errors import AnfisError
 from anfis_studio.files import PathLike, replacing
 
 WRITABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 
-_BATCH_CELLS = 20_000
+_BATCH_CELLS = 5000
 # What a spreadsheet would run. A lone sign or a signed number is harmless.
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[-+](?![\d.,]*(?:[eE][-+]?\d+)?%?\Z))")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?")
@@ -60,21 +61,16 @@ def table_text(table: Table, separator: str = ",") -> str:
 
 def _needs_byte_order_mark(table: Table) -> bool:
     """Excel reads UTF-8 only after one, while other programs trip on it, so plain ASCII goes without."""
-    for column in table.columns:
-        texts = column.typed if column.kind == "number" else column.values
-        filled = () if texts is None else filter(None, texts)
-        if not all(
-            text.isascii() for part in ([column.name], column.strays.values(), filled) for text in part
-        ):
-            return True
-    return False
+    notes = (text for column in table.columns for text in (column.name, *column.strays.values()))
+    worded = [column for column in table.columns if column.kind != "number" or column.typed is not None]
+    cells = (
+        "".join(filter(None, texts_of(column, rows))) for column in worded for rows in pieces(len(table))
+    )
+    return not all(text.isascii() for text in chain(notes, cells))
 
 
 def _batches(table: Table) -> Iterator[slice]:
-    step = _BATCH_CELLS // max(len(table.columns), 1) + 1
-    for start in range(0, len(table), step):
-        yield slice(start, start + step)
-        time.sleep(1e-4)  # or this loop takes the interpreter back before the window's thread can wake
+    return pieces(len(table), _BATCH_CELLS // max(len(table.columns), 1) + 1) if len(table) else iter(())
 
 
 def _text_batches(table: Table, separator: str) -> Iterator[str]:

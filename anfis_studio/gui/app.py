@@ -42,6 +42,8 @@ def prepare(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(resource("images/icon.svg"))))
     look.choose(str(QSettings().value("theme", "system")))
     application.styleHints().colorSchemeChanged.connect(lambda: look.choose(look.mode))
+    # Painting takes the interpreter back hundreds of times, and would wait 5 ms for a busy job each time.
+    sys.setswitchinterval(0.001)
     collect_garbage_here(application)
 
 

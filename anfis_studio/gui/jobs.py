@@ -14,6 +14,7 @@ from anfis_studio.errors import OUT_OF_MEMORY, AnfisError, CancelledError
 from anfis_studio.gui.shield import shielded
 
 _REPORT_INTERVAL = 0.05  # seconds; a signal per step would starve both threads
+_NEW_OBJECTS = 2000  # with fewer, collecting would only walk the long lists of some job
 _alive: set["Job"] = set()
 
 
@@ -163,7 +164,10 @@ def collect_garbage_here(parent: QObject) -> None:
     """Keep the cycle collector on this thread, since freeing a Qt object on another can crash."""
 
     def collect() -> None:
-        gc.collect(2 if next(turns) % 120 == 0 else 1)
+        if next(turns) % 120 == 0 and all(job.isFinished() for job in _alive):
+            gc.collect()
+        elif gc.get_count()[0] > _NEW_OBJECTS:
+            gc.collect(1)
 
     turns = itertools.count(1)
     gc.disable()

@@ -14,6 +14,7 @@ class Redraws(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: dict[Callable[[], None], None] = {}
+        self.under_way = False
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._take_turn)
 
@@ -33,6 +34,10 @@ class Redraws(QObject):
             del self._waiting[redraw]
             if self._waiting:
                 self._timer.start()  # beforehand, so that a panel that fails does not strand the others
-            redraw()
+            self.under_way = True
+            try:
+                redraw()
+            finally:
+                self.under_way = False
             if time.perf_counter() > deadline:
                 return

@@ -101,23 +101,21 @@ class Model:
             x, early, unseen = x[::-1], early[::-1], {len(x) - 1 - row: text for row, text in unseen.items()}
         inference = self.system.infer(x)
         columns = _answers(recipe, inference.outputs)
-        remarks, notices = np.full(len(table), "", dtype=object), list(headed.notices)
-        for remark, rows in self._doubts(recipe, x, inference, unseen, early).items():
-            if rows.any():
-                remarks[rows] += "; " + remark
-                notices.append(
-                    f"{counted(int(rows.sum()), 'row')}: {remark} ({row_list(np.flatnonzero(rows))})."
-                )
-        doubtful = remarks != ""
-        if doubtful.any():
-            columns.append(
-                Column("warning", "text", np.array([r[2:] or None for r in remarks], dtype=object))
-            )
+        doubts = {
+            remark: rows
+            for remark, rows in self._doubts(recipe, x, inference, unseen, early).items()
+            if rows.any()
+        }
+        notices = [
+            f"{counted(int(rows.sum()), 'row')}: {remark} ({row_list(np.flatnonzero(rows))})."
+            for remark, rows in doubts.items()
+        ]
+        columns += [_warnings(doubts, len(table))] if doubts else []
         return Prediction(
             extended(table, columns),
             len(columns),
-            doubtful,
-            tuple(notices),
+            ~columns[-1].missing if doubts else np.zeros(len(table), dtype=bool),
+            (*headed.notices, *notices),
             self.forecast(series),
         )
 
@@ -187,6 +185,19 @@ def _padded(column: Column, count: int) -> Column:
 
     return replace(
         column, values=pad(column.values), typed=None if column.typed is None else pad(column.typed)
+    )
+
+
+def _warnings(doubts: dict[str, Bools], count: int) -> Column:
+    """Each row's remarks in one text, which rows with the same remarks share."""
+    kinds: list[tuple[str, ...]] = [()]
+    codes = np.zeros(count, dtype=np.intp)
+    for remark, rows in doubts.items():
+        before, which = np.unique(codes[rows], return_inverse=True)
+        codes[rows] = len(kinds) + which
+        kinds += [(*kinds[kind], remark) for kind in before]
+    return Column(
+        "warning", "text", np.array(["; ".join(kind) or None for kind in kinds], dtype=object)[codes]
     )
 
 

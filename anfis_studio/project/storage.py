@@ -61,6 +61,19 @@ class _Project:
     validations: tuple[Validation, ...]
 
 
+def _json(value: Any, depth: int = 2) -> str:
+    """A design at a time, since one call on many large ones would keep other threads waiting."""
+    if depth and isinstance(value, dict):
+        return (
+            "{"
+            + ", ".join(f"{json.dumps(key)}: {_json(item, depth - 1)}" for key, item in value.items())
+            + "}"
+        )
+    if depth and isinstance(value, list):
+        return "[" + ", ".join(_json(item, depth - 1) for item in value) + "]"
+    return json.dumps(value)
+
+
 def save_project(project: Project, path: PathLike) -> None:
     """Write a project whole, or leave any old file as it was."""
     designs = [design.settled() for design in project.designs]
@@ -91,7 +104,7 @@ def save_project(project: Project, path: PathLike) -> None:
         )
         # Python's json keeps the infinite corners of open-ended terms, which msgspec would write as null.
         document = msgspec.to_builtins(stored, str_keys=True, enc_hook=np.generic.item)
-        archive.writestr(_DOCUMENT, json.dumps(document))
+        archive.writestr(_DOCUMENT, _json(document))
 
 
 def _read_document(archive: zipfile.ZipFile, name: str) -> _Project:

@@ -173,6 +173,10 @@ def main(large):
         for epochs in (800, 3000):
             settings = anfis.Settings("grid", "hybrid", options={"epochs": epochs})
             against_the_api(app, f"hybrid, {epochs:,} epochs", settings)
+        use(app, replace(settings, options={"epochs": 2000}))
+        for name in EVERY_VIEW[1:]:
+            app.view(name)
+            watched(app, f"train, watching {name}", window.workspace.trainer.train)
         drag_frames(app, "drag with refit, 1,000 rows, 16 rules")
         use(
             app,

@@ -1,6 +1,6 @@
 """Charts and confusion matrices, painted for paper."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -31,6 +31,16 @@ def placed(chart: Chart, series: Series, *, every: bool = False) -> tuple[Floats
     """A series' marks in the axes' own units."""
     x, y = (series.x, series.y) if every and len(series.x) <= _MOST_ON_PAPER else series.shown()
     return x, np.log10(y) if chart.log_y else y
+
+
+def for_paper(chart: Chart | Confusion) -> Chart | Confusion:
+    """The chart without the marks that not even paper shows, which may be millions."""
+
+    def thinned(series: Series) -> Series:
+        x, y = series.shown()
+        return series if len(series.x) <= _MOST_ON_PAPER else replace(series, x=x, y=y, drawn=None)
+
+    return replace(chart, series=tuple(map(thinned, chart.series))) if isinstance(chart, Chart) else chart
 
 
 def spans(chart: Chart) -> tuple[Span, Span]:

@@ -3,6 +3,7 @@
 import base64
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF
@@ -17,7 +18,7 @@ from PySide6.QtGui import (
 )
 
 from anfis_studio.files import write_whole
-from anfis_studio.gui.figures.charts import figure_of
+from anfis_studio.gui.figures.charts import figure_of, for_paper
 from anfis_studio.gui.figures.printing import printed
 from anfis_studio.project.design import Project
 from anfis_studio.project.report import Section, report_html, sections
@@ -67,6 +68,7 @@ def write_report(project: Project, project_name: str, path: Path) -> None:
     design, parts = project.design(), sections(project, project_name)
     title = f"{design.system.name}: {design.name}" if design.data else design.name
     if path.suffix.lower() == ".pdf":
+        parts = [replace(part, charts=list(map(for_paper, part.charts))) for part in parts]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             write_whole(path, process.submit(_pdf, title, parts).result())
     else:

@@ -17,7 +17,7 @@ from anfis_studio.gui.widgets.notice import Notice
 from anfis_studio.gui.widgets.plots import FigureView
 from anfis_studio.gui.widgets.tables import Grid, TextCells
 from anfis_studio.gui.workspace import Workspace
-from anfis_studio.project.charts import Chart
+from anfis_studio.project.charts import Chart, Confusion
 from anfis_studio.project.comparison import comparison
 from anfis_studio.project.crossvalidation import cross_validate
 from anfis_studio.project.design import Validation
@@ -47,7 +47,11 @@ class FitView(SystemView):
         self.output = Choice("The output to plot.", lambda index: self.invalidate(), 20)
         self._chooser = panel(row("Plots of", self.output, None))
         self.plots: list[Any] = []
-        self._plots = QGridLayout()
+        self._charts: list[Chart | Confusion] = []
+        self._shown, self._plots = 0, QGridLayout()
+        for index in range(2):
+            self._plots.setRowStretch(index, 1)
+            self._plots.setColumnStretch(index, 1)
         self.lay_out(column(self.grid, self.verdict, self.forecast, self._chooser, (self._plots, 1)))
 
     def lacking(self) -> str:
@@ -68,20 +72,25 @@ class FitView(SystemView):
         _show_measures(self.grid, self.measures, rows)
         self.grid.setFixedHeight(min(len(rows), 5) * self.grid.verticalHeader().defaultSectionSize() + 10)
         self.verdict.say(assessment.verdicts(), "warning")
-        charts = result_charts(assessment, self.output.value)
-        if self.differs("plots", [type(chart) for chart in charts]):
+        self._charts = result_charts(assessment, self.output.value)
+        if self.differs("plots", [type(chart) for chart in self._charts]):
             clear(self._plots)
-            self.plots = [
-                self._chart_view() if isinstance(chart, Chart) else FigureView() for chart in charts
-            ]
-            for position, plot in enumerate(self.plots):
-                spans_both = position == len(charts) - 1 and position % 2 == 0
-                self._plots.addWidget(plot, *divmod(position, 2), 1, 1 + spans_both)
-            for index in range(2):
-                self._plots.setRowStretch(index, 1)
-                self._plots.setColumnStretch(index, 1)
-        for plot, chart in zip(self.plots, charts, strict=True):
-            plot.show_chart(chart) if isinstance(chart, Chart) else plot.show_figure(ConfusionFigure(chart))
+            self.plots = []
+        self._shown = 0
+        self.workspace.redraws.ask(self._show_next)
+
+    def _show_next(self) -> None:
+        """One plot a turn: together they would hold up the window."""
+        position, chart = self._shown, self._charts[self._shown]
+        if position == len(self.plots):
+            self.plots.append(self._chart_view() if isinstance(chart, Chart) else FigureView())
+            spans_both = position == len(self._charts) - 1 and position % 2 == 0
+            self._plots.addWidget(self.plots[-1], *divmod(position, 2), 1, 1 + spans_both)
+        plot = self.plots[position]
+        plot.show_chart(chart) if isinstance(chart, Chart) else plot.show_figure(ConfusionFigure(chart))
+        self._shown += 1
+        if self._shown < len(self._charts):
+            self.workspace.redraws.ask(self._show_next)
 
     def _chart_view(self) -> ChartView:
         view = ChartView("Click a point to see its rules fire.")

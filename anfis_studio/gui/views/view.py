@@ -41,6 +41,7 @@ class View(QWidget):
         self._content = panel(content)
         self.setLayout(column((self._content, 1), (self._hint, 1), self.notice, margin=margin))
         self._hint.hide()
+        self._content.hide()
 
     def lacking(self) -> str:
         """What the user must do before this panel has anything to show; empty once it has."""
@@ -61,7 +62,11 @@ class View(QWidget):
         self.invalidate()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._redraw()
+        # An empty panel can wait its turn, unless it is part of one that is being filled now.
+        if self._content.isHidden() and not self.workspace.redraws.under_way:
+            self.invalidate()
+        else:
+            self._redraw()
 
     def _redraw(self) -> None:
         if (

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionRange,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -169,6 +176,13 @@ class DataCells(Cells):
 
 
 @shielded
+class _RowNumbers(QHeaderView):
+    def sizeHint(self) -> QSize:
+        """Room for the last number. Qt would ask the model about two hundred rows."""
+        return self.sectionSizeFromContents(self.count() - 1) if self.count() else QSize(0, 0)
+
+
+@shielded
 class Grid(QTableView):
     """A table view with even rows, that copies its selection as cells for a spreadsheet."""
 
@@ -178,6 +192,7 @@ class Grid(QTableView):
         super().__init__()
         self.cells = cells
         cells.setParent(self)
+        self.setVerticalHeader(_RowNumbers(Qt.Orientation.Vertical, self, sectionsClickable=True))
         self.setModel(cells)
         explained(self, tip)
         self.setShowGrid(False)
