@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 import anfis_studio as anfis
 from anfis_studio.fis.rule_edits import Matrix
 from anfis_studio.fis.term_edits import evenly_spread
-from tests.benchmarks.timing import seconds
+from tests.benchmarks.timing import in_turns
 
 ROWS = 100_000
 
@@ -44,7 +44,7 @@ def mamdani():
 
 
 def sugeno(names, count):
-    lines = np.random.default_rng(0).normal(size=(16, len(names) + 1))
+    lines = np.random.default_rng(0).normal(size=(count ** len(names), len(names) + 1))
     output = anfis.Variable(
         "y", (-9, 9), [anfis.MembershipFunction(f"f{i}", "linear", p) for i, p in enumerate(lines)]
     )
@@ -67,10 +67,10 @@ def compare(title, system, peer):
         (f"{ROWS:,} rows", lambda: system.evaluate(rows), lambda: peer.predict(**columns), 2),
         ("one row", lambda: system.evaluate(rows[0]), lambda: peer(**one), 1000),
     ):
-        us, them = seconds(ours, 7, number), seconds(theirs, 7, number)
+        us, them = in_turns((ours, theirs), 15, number)
         print(
             f"{title:28} {work:13} {1e3 * us:9.4f} ms   fuzzytool "
-            f"{1e3 * them:9.4f} ms   {them / us:5.1f}x   (within {gap:.0e})"
+            f"{1e3 * them:9.4f} ms   {them / us:5.2f}x   (within {gap:.0e})"
         )
 
 
@@ -79,6 +79,7 @@ def main():
         compare("Mamdani, 49 rules", *mamdani())
         compare("Sugeno, 16 rules, 2 inputs", *sugeno("ab", 4))
         compare("Sugeno, 16 rules, 4 inputs", *sugeno("abcd", 2))
+        compare("Sugeno, 81 rules, 4 inputs", *sugeno("abcd", 3))
 
 
 if __name__ == "__main__":

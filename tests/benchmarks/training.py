@@ -1,13 +1,16 @@
 """Training speed, beside fuzzytool, on one thread: python -m tests.benchmarks.training"""
 
+from functools import partial
+
 import fuzzytool
 import numpy as np
+from sklearn.datasets import make_friedman1
 from threadpoolctl import threadpool_limits
 
 from anfis_studio.learn.refit import refit
 from anfis_studio.learn.structures import grid
 from anfis_studio.learn.training import train
-from tests.benchmarks.timing import data, megabytes, seconds
+from tests.benchmarks.timing import data, in_turns, megabytes, seconds
 from tests.conftest import SHARED
 from tests.learn.problems import rmse, table
 
@@ -23,15 +26,12 @@ def hybrid_epoch(rows, mfs, epochs):
     x, y = data(rows, 4)
     start = grid(x, y, mfs, "gaussmf")
     runs = (lambda n: train(x, y, start=start, method="hybrid", epochs=n), lambda n: peer(x, y, mfs, n))
-    repeat = 5 if rows < 1000 else 1
-    ours, theirs = (
-        (seconds(lambda run=run: run(epochs + 1), repeat) - seconds(lambda run=run: run(1), repeat)) / epochs
-        for run in runs
-    )
+    times = in_turns([partial(run, n) for run in runs for n in (epochs + 1, 1)], 15 if rows < 1000 else 1)
+    ours, theirs = (times[::2] - times[1::2]) / epochs
     memory = [megabytes(lambda run=run: run(2)) for run in runs]
     print(
         f"hybrid epoch, {rows:,} rows, {mfs**4} rules: {1e3 * ours:.3g} ms against {1e3 * theirs:.3g} ms, "
-        f"{theirs / ours:.1f}x; {memory[0]:.0f} MB against {memory[1]:.0f} MB"
+        f"{theirs / ours:.2f}x; {memory[0]:.0f} MB against {memory[1]:.0f} MB"
     )
 
 
@@ -73,8 +73,11 @@ def main():
         if SHARED.is_dir():
             mackey_glass()
             auto("concrete", *table(SHARED / "datasets" / "concrete.csv"))
-        for size in ((1000, 8), (100_000, 10), (1_000_000, 10)):
-            auto("ripples", *data(*size))
+        for seed in range(5):  # the search takes another course on each
+            auto("ripples", *data(1000, 8, seed))
+        auto("Friedman's first", *make_friedman1(1000, 8, noise=1, random_state=0))
+        for rows in (100_000, 1_000_000):
+            auto("ripples", *data(rows, 10))
         drag()
 
 
