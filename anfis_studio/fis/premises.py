@@ -79,7 +79,7 @@ class Premises:
         if self._grid is None or self._and != "prod":
             return None
         sums = FactoredSums(self._grid, matrix if self._weights is None else matrix * self._weights.T)
-        return sums if sums.width < 2 * matrix.shape[1] else None
+        return sums if sums.width < 1.3 * matrix.shape[1] else None
 
     def table(self, columns: Floats) -> Floats:
         """The truth of every condition, for (inputs, rows)."""

@@ -57,7 +57,7 @@ def matlab_lines(network: Network, params: Floats, rows: Rows, poll: Poll = carr
             return np.column_stack([unknowns.gather(design), y[output] - design @ unknowns.fixed])  # noqa: B023
 
         found = least_squares((block(x, y) for x, y in rows.blocks(network.block)), _RIDGE, poll)
-        lines[output].flat = unknowns.spread(found) + unknowns.fixed
+        lines[output].flat = unknowns.complete(found)
     return lines
 
 

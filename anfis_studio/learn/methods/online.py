@@ -25,7 +25,7 @@ class _Recursion:
         self._root = factorise(self._unknowns.square(penalty), objective.poll).root()
         self._most = np.vdot(self._root, self._root)
         likeliest = -self._root.T @ (self._root @ self._unknowns.gather(penalty @ self._unknowns.fixed))
-        self.line = start if own else self._unknowns.spread(likeliest) + self._unknowns.fixed
+        self.line = start if own else self._unknowns.complete(likeliest)
 
     def update(self, design: Floats, target: float, forgetting: float) -> None:
         """Take in one row."""

@@ -55,7 +55,7 @@ class Posterior:
             departures = np.einsum("mi,mi->i", root, root).reshape(split.shape[1:]).sum(axis=1) - common
             free = unknowns.per_column / len(common)
             available = np.array([np.maximum(free - 1, 0), np.minimum(free, 1)])
-            counts[outputs] = available - ridge[outputs] * np.stack([departures, common], axis=1)
+            counts[outputs] = available - ridge[outputs] * np.array([departures, common]).swapaxes(0, 1)
         return np.maximum(counts, 0)
 
     @cached_property
@@ -127,7 +127,7 @@ class Posterior:
         spare = len(rows) - determined.sum(axis=(1, 2)) - determined_terms / len(sizes)
         noise = np.maximum(fit.losses / np.maximum(spare, 0.05 * len(rows)), LEAST_NOISE)
         ridge = noise[:, None, None] * np.maximum(precisions(determined, sizes, rules), _LEAST_PRECISION)
-        return replace(prior, noise=noise, ridge=np.clip(ridge, _LEAST_RIDGE * len(rows), prior.ceiling))
+        return replace(prior, noise=noise, ridge=ridge.clip(_LEAST_RIDGE * len(rows), prior.ceiling))
 
 
 def _linearised(

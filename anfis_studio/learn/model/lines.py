@@ -90,6 +90,10 @@ class Unknowns:
         """Sᵀ matrix S, for a symmetric matrix."""
         return matrix if self.plain else self.gather(self.gather(matrix).mT)
 
+    def complete(self, values: Floats) -> Floats:
+        """The flattened lines that have these free coefficients."""
+        return values if self.plain else self.spread(values) + self.fixed
+
     def spread(self, values: Floats) -> Floats:
         """S applied along the last axis."""
         if self.plain:

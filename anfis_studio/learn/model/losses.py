@@ -59,7 +59,7 @@ class LeastSquares(Objective):
             if not unknowns.plain:
                 right = unknowns.gather(right - matrix @ unknowns.fixed)
             found = solve(unknowns.square(matrix), right, self.poll)
-            lines[..., output, :] = unknowns.spread(found) + unknowns.fixed
+            lines[..., output, :] = unknowns.complete(found)
         return lines.reshape(*params.shape[:-1], *start.shape)
 
     def errors(self, outputs: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -46,6 +46,7 @@ class Network:
         self._middles = ((np.array(middles) - scaling.output_centres) / scaling.output_scales)[:, None]
         self.width = self.rules.width + len(self.terms.params) + self.lines.start[0].size
         self.block = min(max(_BLOCK_VALUES // self.width, 256), 4096)
+        self._ones = np.ones((1, len(system.rules)))
         self.quadratic = Quadratic.of(self.terms, self.rules)
 
     def memberships(self, params: Floats, x: Floats) -> Floats:
@@ -70,7 +71,7 @@ class Network:
             logs -= strongest[..., None, :]
         shares = np.exp(logs.clip(_NEGLIGIBLE, np.inf, out=logs), out=logs)
         if self.averages:
-            shares *= 1 / np.add.reduce(shares, axis=-2, keepdims=True)
+            shares *= np.reciprocal(self._ones @ shares)
         if weakest > NEVER / 2:
             return Firing(shares, strongest, weakest, None)
         silent = (strongest <= NEVER / 2).astype(float)

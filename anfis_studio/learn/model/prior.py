@@ -76,9 +76,9 @@ class Prior:
 
 
 def parts(lines: Floats) -> Floats:
-    """(..., 2, coefficients): the squared departures and common values that the two λ multiply."""
+    """(outputs, 2, coefficients): the squared departures and common values that the two λ multiply."""
     common = np.square(lines.sum(axis=-2)) / lines.shape[-2]
-    return np.stack([np.maximum(np.square(lines).sum(axis=-2) - common, 0), common], axis=-2)
+    return np.array([np.maximum(np.square(lines).sum(axis=-2) - common, 0), common]).swapaxes(0, 1)
 
 
 def precisions(determined: Floats, sizes: Floats, rules: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -98,7 +99,7 @@ class Rows:
 
     def rmse(self, squares: Floats) -> float:
         """The error in real units over all outputs, given each one's scaled sum of squares."""
-        return float(np.sqrt(squares.dot(self._real_squares) / self.y.size))
+        return math.sqrt(squares.dot(self._real_squares) / self.y.size)
 
     @cached_property
     def _real_squares(self) -> Floats:
