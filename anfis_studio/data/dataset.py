@@ -10,6 +10,7 @@ from anfis_studio.data.recipe import Recipe, encode
 from anfis_studio.data.table import Table
 from anfis_studio.errors import AnfisError
 from anfis_studio.fis.arrays import Bools, Floats, Indices
+from anfis_studio.fis.wording import first_few
 
 TRAINING, CHECKING, TEST = "training", "checking", "test"
 
@@ -93,9 +94,7 @@ class Dataset:
 
 def row_list(rows: Sequence[int] | Indices, most: int = 8) -> str:
     """'row 3' or 'rows 3, 8 and 20 more', counting data rows from 1."""
-    shown = ", ".join(str(row + 1) for row in rows[:most])
-    more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
-    return f"row{'s' * (len(rows) > 1)} {shown}{more}"
+    return f"row{'s' * (len(rows) > 1)} {first_few((row + 1 for row in rows), most, len(rows))}"
 
 
 def encoded_targets(recipe: Recipe, table: Table) -> Floats:

@@ -38,10 +38,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def first_few(items: Iterable[str]) -> str:
-    """A list short enough for a message."""
-    first = list(islice(items, 6))
-    return ", ".join(first[:5]) + " and more" * (len(first) > 5)
+def first_few(items: Iterable[object], most: int = 5, count: int = 0) -> str:
+    """A list short enough for a message. Given the ``count`` of them all, it says how many are left out."""
+    first = list(islice(items, most + 1))
+    more = f" and {count - most:,} more" if count > most else " and more" * (len(first) > most)
+    return ", ".join(map(str, first[:most])) + more
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

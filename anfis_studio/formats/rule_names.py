@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from anfis_studio.fis.system import System
+from anfis_studio.fis.wording import first_few
 
 _KEYWORDS = frozenset(("if", "is", "not", "and", "or", "then", "always", "never", "nothing"))
 _SIMPLE = re.compile(r"[\w.+%/-]+(?: [\w.+%/-]+)*")
@@ -55,7 +56,7 @@ class Names:
 
     def listed(self) -> str:
         """The first few names, for a message."""
-        return ", ".join(self.names[:8]) + (", ..." if len(self.names) > 8 else "") or "none"
+        return first_few(self.names, 8, len(self.names)) or "none"
 
 
 class Vocabulary:

@@ -37,6 +37,7 @@ class Command:
     keys: str = ""
     icon: str = ""
     enabled: Callable[[Window], bool] = lambda window: True
+    takes_typing: bool = True  # whether what is being typed is applied first
 
 
 def _design(window: Window) -> Design:
@@ -160,6 +161,7 @@ COMMANDS: dict[str, Command] = {
         "Ctrl+Z",
         "undo",
         lambda w: w.document.history.canUndo(),
+        takes_typing=False,
     ),
     "redo": Command(
         "&Redo",
@@ -168,6 +170,7 @@ COMMANDS: dict[str, Command] = {
         "Ctrl+Y; Ctrl+Shift+Z",
         "redo",
         lambda w: w.document.history.canRedo(),
+        takes_typing=False,
     ),
     "paste": Command(
         "&Paste Data",

@@ -171,7 +171,7 @@ class Window(QMainWindow):
     def carry_out(self, command: Command) -> None:
         """Do a command, and show any bad input it meets."""
         try:
-            if command.icon not in ("undo", "redo"):
+            if command.takes_typing:
                 self._finish_typing()
             command.act(self)
         except AnfisError as error:

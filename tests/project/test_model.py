@@ -144,6 +144,22 @@ def test_the_forecast_is_the_value_that_comes_next(series, tmp_path):
     assert float(forecast.split("= ")[1].rstrip(".")) == pytest.approx(whole["co2"][-1], abs=0.05)
 
 
+@pytest.mark.parametrize(("since_gap", "steps"), [(9, [1, 2, 3]), (3, [2, 3]), (1, [])])
+def test_a_forecast_uses_only_the_rows_since_the_last_gap(since_gap, steps):
+    whole = tables.furnace()
+    setup = anfis.Setup((), ("co2",), lags=(anfis.Lag("co2", (0, 1)),), horizon=3)
+    model = anfis.run(anfis.Data(whole, setup)).model
+    broken = replace(whole, breaks=(len(whole) - since_gap,))
+    assert model.forecast(broken) == tuple(model.forecast(whole)[step - 1] for step in steps)
+
+
+def test_each_row_is_warned_of_all_its_own_doubts_and_no_others(design):
+    prediction = design.model.predict(read_text("id,load,speed\na,,1500\nb,5,1500\nc,NA,NA\nd,5,\ne,,1500\n"))
+    load, speed = "load is missing", "speed is missing"
+    assert prediction.table["warning"].tolist() == [load, None, f"{speed}; {load}", speed, load]
+    assert prediction.doubtful.tolist() == [True, False, True, True, True]
+
+
 def test_the_free_run_feeds_on_its_own_predictions(series):
     fit = anfis.assess(series.system, series.dataset()).fits["checking"]
     level, expected = fit.samples.x[0, 1], []

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +26,7 @@ from anfis_studio.data.reading.limits import check_size
 from anfis_studio.data.table import Column, ReadOptions, Table, cell_text
 from anfis_studio.data.writing import unguarded
 from anfis_studio.errors import AnfisError
+from anfis_studio.fis.wording import first_few
 
 Progress = Callable[[float], object]
 Lines = NDArray[np.int64]  # each row's line in the file
@@ -205,7 +206,9 @@ class TableBuilder:
                 taken.add(names[index])
             seen.add(name)
         if repeats:
-            self.notices.append(f"Repeated names were numbered: {_some([repr(name) for name in repeats])}.")
+            self.notices.append(
+                f"Repeated names were numbered: {first_few(map(repr, repeats), count=len(repeats))}."
+            )
         return names
 
     def _note_rows(self, lines: Lines) -> None:
@@ -233,7 +236,7 @@ class TableBuilder:
         if rows := [row for row in column.strays if lines[row] not in unsure]:
             shown = [f"{column.strays[row][:40]!r} in row {row + 1} (line {lines[row]})" for row in rows[:5]]
             self.notices.append(
-                f"In '{column.name}', not a number and read as missing: {_some(shown, len(rows))}."
+                f"In '{column.name}', not a number and read as missing: {first_few(shown, count=len(rows))}."
             )
 
 
@@ -248,10 +251,5 @@ def _compact(chunk: Chunk) -> Chunk:
     return chunk.astype(float) if chunk.dtype == object and set(map(type, chunk)) == {float} else chunk
 
 
-def _some(items: Sequence[object], count: int = 0) -> str:
-    more = max(count, len(items)) - 5
-    return ", ".join(map(str, items[:5])) + (f" and {more:,} more" if more > 0 else "")
-
-
 def _lines(numbers: list[int]) -> str:
-    return f"line{'s' if len(numbers) > 1 else ''} {_some(numbers)}"
+    return f"line{'s' if len(numbers) > 1 else ''} {first_few(numbers, count=len(numbers))}"
