@@ -1,6 +1,7 @@
 """How a table's columns become a system's inputs and outputs: categories, lags and class labels."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -51,13 +52,17 @@ def _numbers(column: Column, table: Table) -> Floats:
     )
 
 
+def _folded(label: str) -> str:
+    return unicodedata.normalize("NFC", label.casefold())
+
+
 def _indicators(column: Column, categories: Sequence[str]) -> tuple[dict[str, Floats], dict[int, str]]:
     """A 0/1 array per category, NaN where the row has none of them; and those rows' unseen labels."""
     labels, codes = label_codes(column)
     # A spreadsheet turns True into TRUE, so case counts only where it tells two categories apart.
-    folded = {category.casefold(): category for category in categories}
+    folded = {_folded(category): category for category in categories}
     if len(folded) == len(set(categories)):
-        labels = [folded.get(label.casefold(), label) for label in labels]
+        labels = [folded.get(_folded(label), label) for label in labels]
     # A few labels among numeric ones are still labels.
     codes[list(column.strays)] = len(labels) + np.arange(len(column.strays))
     words = np.array([*labels, *column.strays.values(), None], dtype=object)

@@ -10,6 +10,7 @@ from anfis_studio.data import labels, table, timeline
 from anfis_studio.data.building import table_of
 from anfis_studio.data.overview import overview
 from anfis_studio.data.reading.reader import read_text
+from anfis_studio.data.recipe import Feature, encode
 from anfis_studio.data.setup import objection
 from anfis_studio.data.table import Column, cell_text
 from anfis_studio.data.writing import write_table
@@ -35,6 +36,13 @@ def test_label_codes_agree_with_pandas(seed):
         codes, expected = pd.factorize(values, sort=True)
         found = labels.label_codes(column)
         assert (found[0], found[1].tolist()) == (list(map(cell_text, expected)), codes.tolist())
+
+
+def test_an_accent_typed_as_two_characters_is_the_same_label():
+    read = read_text("kind,y\ncaf\u00e9,1\ncafe\u0301,2\ntea,3\n")
+    assert labels.label_codes(read.column("kind"))[0] == ["caf\u00e9", "tea"]
+    saved = [Feature.of("kind", category=label) for label in ("cafe\u0301", "tea")]
+    assert encode(saved, read)[0].tolist() == [[1, 0], [1, 0], [0, 1]]
 
 
 def test_serial_numbers_are_not_counted_to_the_end():

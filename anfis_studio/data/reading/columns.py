@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -157,6 +158,8 @@ def text_column(name: str, kind: Kind, chunks: list[Chunk]) -> Column:
     values, start = np.empty(sum(map(len, chunks)), dtype=object), 0
     for chunk in chunks:
         texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in chunk.tolist()]
+        if not "".join(texts).isascii():  # é is one label, whether it was typed as one character or as two
+            texts = [unicodedata.normalize("NFC", text) for text in texts]
         cells = [None if text in missing else unguarded(text) if text[0] == "'" else text for text in texts]
         values[start : start + len(cells)] = cells
         start += len(cells)
