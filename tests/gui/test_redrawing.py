@@ -8,8 +8,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+import anfis_studio as anfis
 from anfis_studio.gui import redrawing, trainer
 from anfis_studio.gui.figures.charts import figure_of, for_paper
 from anfis_studio.gui.figures.printing import printed
@@ -39,6 +42,23 @@ def test_a_panel_that_fails_does_not_strand_the_others(app, monkeypatch):
     app.breathe()
     assert done == [ZeroDivisionError, "next"]
     assert not redraws.under_way
+
+
+@pytest.mark.parametrize("device", ["mouse", "keyboard"])
+def test_input_never_meets_a_panel_that_is_out_of_date(app, device):
+    app.document.reset(anfis.example("tipping"))
+    app.settle()
+    add, handle = app.window.variables.buttons["input"], app.window.windowHandle()
+    add.setFocus()
+    pressed = []
+    add.pressed.connect(lambda: pressed.append(True))
+    app.document.activate(None)  # as when a run starts, after which nothing may be edited
+    assert add.isEnabled()
+    if device == "mouse":
+        QTest.mouseClick(handle, Qt.MouseButton.LeftButton, pos=add.mapTo(app.window, add.rect().center()))
+    else:
+        QTest.keyClick(handle, Qt.Key.Key_Space)
+    assert not pressed
 
 
 def test_nothing_moves_before_a_runs_first_frame(app, tmp_path, monkeypatch):
