@@ -4,11 +4,13 @@ import itertools
 
 import fuzzytool
 import numpy as np
+from fuzzytool import serialize
 from threadpoolctl import threadpool_limits
 
 import anfis_studio as anfis
 from anfis_studio.fis.rule_edits import Matrix
 from anfis_studio.fis.term_edits import evenly_spread
+from tests.benchmarks.peer_alone import alone, batch
 from tests.benchmarks.timing import in_turns
 
 ROWS = 100_000
@@ -72,6 +74,8 @@ def compare(title, system, peer):
             f"{title:28} {work:13} {1e3 * us:9.4f} ms   fuzzytool "
             f"{1e3 * them:9.4f} ms   {them / us:5.2f}x   (within {gap:.0e})"
         )
+        if work != "one row":
+            print(f"{'':42} {alone(batch, serialize.to_dict(peer), columns) / us:.1f}x the peer on its own")
 
 
 def main():

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import fuzzytool
 import numpy as np
 from sklearn.datasets import make_friedman1
 from threadpoolctl import threadpool_limits
@@ -10,22 +9,17 @@ from threadpoolctl import threadpool_limits
 from anfis_studio.learn.refit import refit
 from anfis_studio.learn.structures import grid
 from anfis_studio.learn.training import train
+from tests.benchmarks.peer_alone import alone, epoch, fitted
 from tests.benchmarks.timing import data, in_turns, megabytes, seconds
 from tests.conftest import SHARED
 from tests.learn.problems import rmse, table
-
-
-def peer(x, y, mfs, epochs, rate=0.1):
-    model = fuzzytool.ANFIS(x.shape[1], mfs, learning_rate=rate, ridge=1e-10)
-    model.fit(x, y, epochs)
-    return model
 
 
 def hybrid_epoch(rows, mfs, epochs):
     """The cost of an epoch is the difference between a longer run and a run of one."""
     x, y = data(rows, 4)
     start = grid(x, y, mfs, "gaussmf")
-    runs = (lambda n: train(x, y, start=start, method="hybrid", epochs=n), lambda n: peer(x, y, mfs, n))
+    runs = (lambda n: train(x, y, start=start, method="hybrid", epochs=n), lambda n: fitted(x, y, mfs, n))
     times = in_turns([partial(run, n) for run in runs for n in (epochs + 1, 1)], 15 if rows < 1000 else 1)
     ours, theirs = (times[::2] - times[1::2]) / epochs
     memory = [megabytes(lambda run=run: run(2)) for run in runs]
@@ -33,6 +27,8 @@ def hybrid_epoch(rows, mfs, epochs):
         f"hybrid epoch, {rows:,} rows, {mfs**4} rules: {1e3 * ours:.3g} ms against {1e3 * theirs:.3g} ms, "
         f"{theirs / ours:.2f}x; {memory[0]:.0f} MB against {memory[1]:.0f} MB"
     )
+    if rows < 1000:
+        print(f"  {alone(epoch, x, y, mfs, epochs) / ours:.1f}x the peer on its own")
 
 
 def mackey_glass():
@@ -40,9 +36,9 @@ def mackey_glass():
     epochs = int(np.argmax(train(*learn, method="lm", check=check).check_rmse <= 0.0015)) + 1
     ours = seconds(lambda: train(*learn, method="lm", epochs=epochs), 5)
     needed = next(
-        n for n in range(25, 501, 25) if rmse(peer(*learn, 2, n, 1e4).predict(check[0]), check[1]) <= 0.0015
+        n for n in range(25, 501, 25) if rmse(fitted(*learn, 2, n, 1e4).predict(check[0]), check[1]) <= 0.0015
     )
-    theirs, whole = (seconds(lambda n=n: peer(*learn, 2, n, 1e4), 3) for n in (needed, 500))
+    theirs, whole = (seconds(lambda n=n: fitted(*learn, 2, n, 1e4), 3) for n in (needed, 500))
     print(
         f"Mackey-Glass to 0.0015: {1e3 * ours:.3g} ms; {theirs / ours:.0f}x the peer's first {needed} "
         f"epochs, {whole / ours:.0f}x its whole tuned run"
