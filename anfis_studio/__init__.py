@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from anfis_studio.project.settings import Settings
     from anfis_studio.project.storage import load_project
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name is loaded on first use, so that importing the package, and `--help`, cost next to nothing.
 _HOMES = {
