@@ -151,7 +151,7 @@ def stretches(table: Table) -> Indices:
 def last_rows(table: Table, most: int) -> Table:
     """Up to so many rows from the end of the last stretch, without the dates."""
     stretch = stretches(table)[-most:]
-    rows = slice(len(table) - np.count_nonzero(stretch == stretch[-1]), None)
+    rows = slice(len(table) - np.count_nonzero(stretch == stretch[-1:]), None)
     return Table(tuple(column.part(rows) for column in table.columns if column.kind != "date"), table.name)
 
 

@@ -153,6 +153,11 @@ def test_a_forecast_uses_only_the_rows_since_the_last_gap(since_gap, steps):
     assert model.forecast(broken) == tuple(model.forecast(whole)[step - 1] for step in steps)
 
 
+def test_a_series_with_no_rows_has_no_predictions_and_no_forecast(series):
+    prediction = series.model.predict(tables.furnace().to_frame().iloc[:0])
+    assert (len(prediction.table), prediction.forecast) == (0, ())
+
+
 def test_each_row_is_warned_of_all_its_own_doubts_and_no_others(design):
     prediction = design.model.predict(read_text("id,load,speed\na,,1500\nb,5,1500\nc,NA,NA\nd,5,\ne,,1500\n"))
     load, speed = "load is missing", "speed is missing"
