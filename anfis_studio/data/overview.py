@@ -1,5 +1,6 @@
 """What a column looks like at a glance."""
 
+import heapq
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +45,8 @@ def overview(column: Column) -> Overview:
         extent = "dates or times"
     elif coded := few_labels(column):
         labels, codes = coded
-        counts, extent = np.bincount(codes[codes >= 0])[:16].astype(float), counted(len(labels), "label")
+        first = heapq.nsmallest(16, range(len(labels)), key=labels.__getitem__)
+        counts, extent = np.bincount(codes[codes >= 0])[first].astype(float), counted(len(labels), "label")
     else:
         extent = f"over {MANY_LABELS:,} labels"
     return Overview(counts, extent, missing, objection(column))

@@ -74,17 +74,19 @@ def _read_texts(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
 
 
 def _read_column(archive: zipfile.ZipFile, stem: str, column: _Column, rows: int) -> Column:
-    def whole(cells: NDArray[Any]) -> NDArray[Any]:
-        if len(cells) != rows or not all(0 <= row < rows for row in column.strays):
+    def require_whole(*, fits: bool) -> None:
+        if not fits or not all(0 <= row < rows for row in column.strays):
             raise AnfisError(f"column '{column.name}' does not have {rows:,} rows")
-        return cells
 
     def part(name: str, kind: str) -> NDArray[Any]:
-        return whole(np.frombuffer(archive.read(f"{stem}.{name}"), kind))
+        member = archive.getinfo(f"{stem}.{name}")
+        require_whole(fits=member.file_size == 8 * rows)
+        return np.frombuffer(archive.read(member), kind)
 
     text = None
     if column.listed:
-        text = whole(_read_texts(archive, f"{stem}.texts"))
+        text = _read_texts(archive, f"{stem}.texts")
+        require_whole(fits=len(text) == rows)
     elif column.kind != "number" or column.labels is not None:
         text = np.array([*(column.labels or ()), None], dtype=object)[part("labels", "<i8")]
     if column.kind == "number":

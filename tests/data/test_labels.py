@@ -75,3 +75,10 @@ def test_a_long_tables_clock_is_found_from_a_sample_or_else_from_every_row(monke
 def test_one_late_accent_calls_for_a_byte_order_mark(tmp_path, last, marked):
     write_table(table_of("t", ["note"], [["plain"] * 30 + [None, last]]), tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf") == marked
+
+
+def test_the_bars_of_a_text_column_follow_the_sorted_labels():
+    letters = "qponmlkjihgfedcba"
+    cells = [letter for times, letter in enumerate(letters, 1) for _ in range(times)]
+    column = Column("kind", "text", np.array([*cells, None], dtype=object))
+    assert overview(column).counts.tolist() == list(range(17, 1, -1))

@@ -156,6 +156,27 @@ def test_a_wrong_document_is_refused_with_its_cause(path, change, cause):
         anfis.load_project(path)
 
 
+@pytest.mark.parametrize("extra", [3, 8])
+def test_a_column_of_the_wrong_size_is_refused_unread(path, monkeypatch, extra):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    longer = next(name for name in members if name.endswith(".numbers"))
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {longer: members[longer] + bytes(extra)}).items():
+            archive.writestr(name, content)
+    opened, really_open = [], zipfile.ZipFile.open
+
+    def noting(archive, name, *args, **options):
+        opened.append(getattr(name, "filename", name))
+        return really_open(archive, name, *args, **options)
+
+    monkeypatch.setattr(zipfile.ZipFile, "open", noting)
+    with pytest.raises(anfis.AnfisError, match=r"does not have \d+ rows"):
+        anfis.load_project(path)
+    assert "project.json" in opened
+    assert longer not in opened
+
+
 def test_damage_is_either_refused_or_harmless(project, path):
     whole, rng = path.read_bytes(), random.Random(0)
     for trial in range(120):
