@@ -49,7 +49,7 @@ def label_count(column: Column) -> float:
 def label_codes(column: Column) -> Coded:
     """Of any column: distinct and sorted."""
     # Numbers go by their spelling if it was kept: 007 would lose its zeros, and two serial numbers be one.
-    if column.kind == "number" and column.typed is None:
+    if not column.has_text:
         values = np.unique(column.values[~column.missing])
         codes = np.where(column.missing, -1, values.searchsorted(column.values))
         return [cell_text(value) for value in values.tolist()], codes

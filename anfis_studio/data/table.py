@@ -61,6 +61,11 @@ class Column:
     strays: dict[int, str] = field(default_factory=dict)  # words among numbers, by row index; read as missing
     typed: NDArray[Any] | None = None  # the cells as text, where numbers lose something: 007, long ids, 5%
 
+    @property
+    def has_text(self) -> bool:
+        """Whether it holds text, dates or numbers as typed."""
+        return self.kind != "number" or self.typed is not None
+
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
         """Which rows have no value."""

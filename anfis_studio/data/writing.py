@@ -62,7 +62,7 @@ def table_text(table: Table, separator: str = ",") -> str:
 def _needs_byte_order_mark(table: Table) -> bool:
     """Excel reads UTF-8 only after one, while other programs trip on it, so plain ASCII goes without."""
     notes = (text for column in table.columns for text in (column.name, *column.strays.values()))
-    worded = [column for column in table.columns if column.kind != "number" or column.typed is not None]
+    worded = [column for column in table.columns if column.has_text]
     cells = (
         "".join(filter(None, texts_of(column, rows))) for column in worded for rows in pieces(len(table))
     )

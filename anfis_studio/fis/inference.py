@@ -150,13 +150,16 @@ class Engine:
             shares[:, faint] = np.nan_to_num(lifted / lifted.sum(axis=0))
         return shares
 
-    @np.errstate(all="ignore")
+    def strength_blocks(self, rows: Floats) -> Iterator[Floats]:
+        """(rules, rows) for a few rows at a time: a row takes memory for each condition and sample point."""
+        for _, columns in _blocks(rows, self._block):
+            with np.errstate(all="ignore"):
+                strengths = self.premises.strengths(columns)
+            yield strengths
+
     def strongest(self, rows: Floats) -> Floats:
         """Each row's strongest firing strength."""
-        strongest = np.empty(len(rows))
-        for block, columns in _blocks(rows, self._block):
-            strongest[block] = self.premises.strengths(columns).max(axis=0)
-        return strongest
+        return np.concatenate([np.empty(0), *(block.max(axis=0) for block in self.strength_blocks(rows))])
 
     @np.errstate(all="ignore")
     def shares(self, rows: Floats, groups: Floats) -> Floats:

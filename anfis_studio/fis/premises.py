@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from anfis_studio.fis.system import System
 
 FEW_ROWS = 16  # up to which a grid's extra calls cost more than they save
+_WIDEST_FACTORED = 1.3  # values held per row and rule, past which factoring gains nothing
 
 
 class Premises:
@@ -79,7 +80,7 @@ class Premises:
         if self._grid is None or self._and != "prod":
             return None
         sums = FactoredSums(self._grid, matrix if self._weights is None else matrix * self._weights.T)
-        return sums if sums.width < 1.3 * matrix.shape[1] else None
+        return sums if sums.width < _WIDEST_FACTORED * matrix.shape[1] else None
 
     def table(self, columns: Floats) -> Floats:
         """The truth of every condition, for (inputs, rows)."""

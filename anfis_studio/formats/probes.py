@@ -1,13 +1,9 @@
 """Rows of inputs on which an export is compared with the system it came from."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.system import System, Variable
-
-_BLOCK_VALUES = 1_000_000
 
 
 def ranges(variables: tuple[Variable, ...]) -> Floats:
@@ -20,16 +16,6 @@ def probe_rows(system: System, count: int, beyond: float = 0.0) -> Floats:
     low, high = ranges(system.inputs)
     shares = np.random.default_rng(0).uniform(-beyond, 1 + beyond, (count, len(low)))
     return low + shares * (high - low)
-
-
-def strength_blocks(system: System, rows: Floats) -> Iterator[Floats]:
-    """(rules, rows) for a few rows at a time: a row takes memory for each condition and sample point."""
-    engine = system.engine
-    block = max(_BLOCK_VALUES // max(engine.premises.width, *(part.width for part in engine.consequents)), 1)
-    for start in range(0, len(rows), block):
-        with np.errstate(all="ignore"):
-            strengths = engine.premises.strengths(rows[start : start + block].T)
-        yield strengths
 
 
 def output_spans(system: System) -> Floats:

@@ -14,7 +14,7 @@ from anfis_studio.fis.wording import conditions, number
 from anfis_studio.formats.codegen.source import require_rules
 from anfis_studio.formats.codegen.terms import Edge, edges
 from anfis_studio.formats.portable import renaming_notes
-from anfis_studio.formats.probes import probe_rows, ranges, strength_blocks
+from anfis_studio.formats.probes import probe_rows, ranges
 
 _EPSILON = 1e-6  # fuzzylite takes numbers this close as equal
 _WEIGHT_SCALES = (1.0, 1e30, 1e250)  # a build of fuzzylite with floats can take the second
@@ -41,7 +41,7 @@ class Translation:
                     "Give the output a term of that shape, or export as C."
                 )
         self._refuse_narrow_ranges()
-        self._strengths = list(strength_blocks(safe, probe_rows(safe, _TRIALS)))
+        self._strengths = list(safe.engine.strength_blocks(probe_rows(safe, _TRIALS)))
         self._weight_scale = 1.0
         if safe.kind == "mamdani":
             self._refuse_other_maxima()

@@ -47,7 +47,7 @@ def _write_column(archive: zipfile.ZipFile, stem: str, column: Column) -> _Colum
     parts, labels, listed = {}, None, False
     if column.kind == "number":
         parts["numbers"] = column.values.astype("<f8").tobytes()
-    if column.kind != "number" or column.typed is not None:
+    if column.has_text:
         if coded := few_labels(column):
             labels, parts["labels"] = coded[0], coded[1].astype("<i8").tobytes()
         else:

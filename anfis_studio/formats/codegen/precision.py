@@ -9,7 +9,7 @@ from anfis_studio.fis.arrays import Floats
 from anfis_studio.fis.consequents import MamdaniOutput
 from anfis_studio.fis.operators import AGGREGATIONS, BY_MAXIMA, DEFUZZIFIERS, IMPLICATIONS
 from anfis_studio.fis.system import System
-from anfis_studio.formats.probes import output_spans, probe_rows, ranges, strength_blocks
+from anfis_studio.formats.probes import output_spans, probe_rows, ranges
 
 LARGEST_FLOAT = 3.4e38
 FLOAT_TOLERANCE = 1e-4  # of an output's range
@@ -86,7 +86,7 @@ def resolution_notes(system: System) -> list[str]:
 def _share_picked_wrongly(system: System) -> float:
     """On what share of trial rows rounding to float moves a defuzzifier that picks among sample points."""
     rows = np.vstack([probe_rows(system, _TRIALS), probe_rows(system, _TRIALS, beyond=1)])
-    strengths = np.hstack(list(strength_blocks(system, rows))).astype(np.float32)
+    strengths = np.hstack(list(system.engine.strength_blocks(rows))).astype(np.float32)
     exact, wrong = system.infer(rows).outputs, np.zeros(len(rows), dtype=bool)
     for column, (output, span) in enumerate(
         zip(system.engine.consequents, output_spans(system), strict=True)
