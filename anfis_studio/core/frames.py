@@ -55,7 +55,7 @@ def input_rows(x: Any, inputs: tuple[str, ...]) -> Floats:
             x = frame.iloc[:, order]
     rows = as_floats(x, "The input")
     if rows.ndim < 2:
-        rows = rows.reshape((-1, 1) if count == 1 else (1, -1))
+        rows = rows.reshape(-1, 1) if count == 1 else rows.reshape(1, -1)
     if rows.ndim != 2 or rows.shape[1] != count:
         raise AnfisError(
             f"The system has {count} inputs ({', '.join(inputs)}), so it takes an array of shape "

@@ -14,10 +14,15 @@ def _probor(values: Floats) -> Floats:
     return reduce(lambda a, b: a + b - a * b, values)
 
 
+def folded(both: np.ufunc) -> Fold:
+    """``both.reduce``, which is slow to start, and so is not used for just two values."""
+    return lambda values: both(values[0], values[1]) if len(values) == 2 else both.reduce(values)
+
+
 AND_METHODS: dict[str, np.ufunc] = {"min": np.minimum, "prod": np.multiply}
 OR_METHODS: dict[str, Fold] = {"max": np.maximum.reduce, "probor": _probor}
 IMPLICATIONS: dict[str, np.ufunc] = {"min": np.minimum, "prod": np.multiply}
-AGGREGATIONS: dict[str, Fold] = {"max": np.maximum.reduce, "sum": np.add.reduce, "probor": _probor}
+AGGREGATIONS: dict[str, Fold] = {"max": folded(np.maximum), "sum": folded(np.add), "probor": _probor}
 
 Norm = Callable[[Floats, Floats], Floats]
 

@@ -21,7 +21,6 @@ Curve = Callable[[Floats], Floats]
 
 HALF_HEIGHT = math.sqrt(2 * math.log(2))  # a Gaussian is 0.5 this many sigmas from its centre
 _NINE_TENTHS = math.log(9)  # the logistic function is 0.9 here
-_ZERO, _ONE = np.array(0, np.float32), np.array(1, np.float32)  # quicker than floats, and widen no type
 
 
 class Role(StrEnum):
@@ -346,12 +345,13 @@ class Corners(Shape):
 
     def curve(self, *params: Any) -> Curve:
         (first_foot, first_run), *others = ramps = self.ramps(*params)
+        zero, one = np.array(0, first_run.dtype), np.array(1, first_run.dtype)  # quicker than floats
 
         def straight(x: Floats) -> Floats:
             lowest: Floats = (x - first_foot) / first_run
             for foot, run in others:
                 lowest = np.minimum(lowest, (x - foot) / run)
-            return lowest.clip(_ZERO, _ONE)
+            return lowest.clip(zero, one)
 
         def curved(x: Floats) -> Floats:
             return np.asarray(math.prod(_s_curve(np.clip((x - foot) / run, 0, 1)) for foot, run in ramps))

@@ -12,7 +12,7 @@ import numpy as np
 from anfis_studio.core.arrays import Floats
 from anfis_studio.fis.curves.shapes import SHAPES, Shape
 from anfis_studio.fis.engine.rule_grid import FactoredSums, RuleGrid
-from anfis_studio.fis.operators import AND_METHODS, LOG_CONNECTIVES, OR_METHODS, Fold
+from anfis_studio.fis.operators import AND_METHODS, LOG_CONNECTIVES, OR_METHODS, Fold, folded
 from anfis_studio.fis.plan import Key, Plan
 from anfis_studio.fis.terms import MembershipFunction
 
@@ -80,6 +80,7 @@ class Premises:
         self._conditions = plan.literals(keys, complements=self._negates)
         self._or_rules = plan.is_or.nonzero()[0]
         self._and, self._or = plan.definition.and_method, plan.definition.or_method
+        self._all_of, self._any_of = folded(AND_METHODS[self._and]), OR_METHODS[self._or]
         self._weights = plan.weights[:, None] if (plan.weights != 1).any() else None
         self._grid = None if plan.is_or.any() else RuleGrid.of(self._conditions)
         # The most values held per row.
@@ -113,20 +114,22 @@ class Premises:
 
     def table(self, columns: Floats) -> Floats:
         """The truth of every condition, for (inputs, rows)."""
+        if len(self._groups) == 1 and not (self._negates or self._omits):
+            return self._groups[0].values(columns)
         parts = self._grouped(columns)
         if self._negates:
             parts += [group.complements(part) for group, part in zip(self._groups, parts, strict=True)]
         if self._omits or not parts:
             parts.append(np.repeat([[1.0], [0.0]], self.ends * columns.shape[1], axis=1))
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return np.concatenate(parts)
 
     def strengths(self, columns: Floats) -> Floats:
         """(rules, rows) for (inputs, rows), weights included."""
-        table, both = self.table(columns), AND_METHODS[self._and]
-        if self._grid and columns.shape[1] > FEW_ROWS:
-            strengths = self._grid.strengths(table, both)
+        table = self.table(columns)
+        if columns.shape[1] > FEW_ROWS and self._grid:
+            strengths = self._grid.strengths(table, AND_METHODS[self._and])
         else:
-            strengths = self._connect(table, both.reduce, OR_METHODS[self._or])
+            strengths = self._connect(table, self._all_of, self._any_of)
         return strengths if self._weights is None else strengths * self._weights
 
     def log_strengths(self, columns: Floats) -> Floats:
