@@ -22,7 +22,7 @@ class Slot:
 
     def variable(self, system: System) -> Variable:
         """The variable in this place."""
-        return self.siblings(system)[self.index]
+        return (system.inputs if self.role == "input" else system.outputs)[self.index]
 
     def has_curves(self, system: System) -> bool:
         """Whether its terms are curves, which Sugeno consequents are not."""

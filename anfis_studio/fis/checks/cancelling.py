@@ -7,7 +7,8 @@ import numpy as np
 from anfis_studio.core.arrays import Floats
 from anfis_studio.fis.system import System
 
-_PROBES = 200
+_PROBES, _FEWEST_PROBES = 200, 30
+_MOST_CONDITIONS = 20_000_000  # held at once
 _EXCESS = 0.05  # of the output's span: how far the rules' weighted answers must pass it at both ends
 _OFTEN = 0.1  # of the probes
 
@@ -27,6 +28,7 @@ def cancelling(system: System) -> list[Cancelling]:
     if system.defuzzification != "wtaver" or len(system.rules) < 2:
         return []
     rows, found = _typical_rows(system), []
+    rows = rows[: max(_MOST_CONDITIONS // (len(system.inputs) * len(system.rules)), _FEWEST_PROBES)]
     layers = system.layers(rows)
     assert layers.rule_outputs is not None
     for at, variable in enumerate(system.outputs):

@@ -14,14 +14,15 @@ from anfis_studio.fis.checks.broken_constraints import broken_constraints
 from anfis_studio.fis.checks.cancelling import cancelling
 from anfis_studio.fis.curves.overlap import probe_axis, twins
 from anfis_studio.fis.equations import input_symbols
-from anfis_studio.fis.rule import Clause, Group
+from anfis_studio.fis.rule import Clause, Group, condition_of
 from anfis_studio.fis.slots import Slot, slots
 from anfis_studio.fis.system import Condition, Rule, System
 from anfis_studio.fis.words.term_names import centre, side
 from anfis_studio.fis.words.wording import ANY_VALUE
 
 _UNCOVERED = 1e-6  # other tools treat a membership below this as none
-_PROBES = 4000
+_PROBES, _FEWEST_PROBES = 4000, 200
+_MOST_CONDITIONS = 200_000_000  # to evaluate in the search for uncovered rows
 _TWINS = 0.85  # the overlap of two terms, over their union
 _FULL = 0.99  # a membership that counts as 1
 
@@ -52,19 +53,35 @@ def problems(system: System) -> list[Problem]:
         return [Problem("The system has no rules yet.", serious=True)]
     axes = [probe_axis(variable) for variable in system.inputs]
     found = [*_gaps(system, axes), *_uncovered(system, axes), *_repeats(system)]
-    found += [*_dead_rules(system, axes), *_omitted_outputs(system), *_unused_terms(system)]
-    found += [*_misplaced_terms(system, axes), *_stray_constants(system), *_cancelling_rules(system)]
+    said = _conditions_said(system)
+    used = {slot: {term for each in conditions for term in each.terms} for slot, conditions in said.items()}
+    found += [*_dead_rules(system, axes, said), *_omitted_outputs(system), *_unused_terms(system, used)]
+    found += [
+        *_misplaced_terms(system, axes, used),
+        *_stray_constants(system, used),
+        *_cancelling_rules(system),
+    ]
     found += _undefined_formulas(system)
     found += [Problem(text, serious=True, point=point) for text, point in broken_constraints(system)]
     return sorted(found, key=lambda problem: not problem.serious)
 
 
+def _conditions_said(system: System) -> dict[Slot, set[Condition]]:
+    """All that the rules say of each variable."""
+    entries = zip(*(rule.antecedent + rule.consequent for rule in system.rules), strict=True)
+    bracketed = [rule for rule in system.rules if rule.premise]
+    return {
+        slot: set(filter(None, map(condition_of, set(own)))).union(*map(slot.conditions, bracketed))
+        for slot, own in zip(slots(system), entries, strict=True)
+    }
+
+
 def _gaps(system: System, axes: list[Floats]) -> Iterator[Problem]:
+    if "brackets" in system.extras:  # what no rule covers is found all the same
+        return
     for index, (variable, axis) in enumerate(zip(system.inputs, axes, strict=True)):
         # Where some rule does without this input's terms, a gap between them does no harm by itself.
-        conditions = (rule.conditions.get(index) for rule in system.rules if rule.connective == "and")
-        if "brackets" in system.extras:  # what no rule covers is found all the same
-            return
+        conditions = map(condition_of, {r.antecedent[index] for r in system.rules if r.connective == "and"})
         if not variable.mfs or any(condition is None or condition.inverts for condition in conditions):
             continue
         x = np.union1d(axis, np.linspace(*variable.range, 501))
@@ -81,7 +98,8 @@ def _uncovered(system: System, axes: list[Floats]) -> Iterator[Problem]:
         rows = lattice(axes)
     else:
         rng = np.random.default_rng(0)
-        rows = np.column_stack([rng.choice(axis, _PROBES) for axis in axes])
+        count = min(max(_MOST_CONDITIONS // (len(axes) * len(system.rules)), _FEWEST_PROBES), _PROBES)
+        rows = np.column_stack([rng.choice(axis, count) for axis in axes])
     for output, silent in zip(system.outputs, system.infer(rows).no_rule.T, strict=True):
         if silent.any():
             point = rows[silent][silent.sum() // 2]
@@ -124,7 +142,7 @@ def _repeats(system: System) -> Iterator[Problem]:
             yield Problem(f"Rule {index + 1} duplicates rule {other + 1}.", rules=(other, index))
 
 
-def _dead_rules(system: System, axes: list[Floats]) -> Iterator[Problem]:
+def _dead_rules(system: System, axes: list[Floats], said: dict[Slot, set[Condition]]) -> Iterator[Problem]:
     @cache
     def never_true(slot: Slot, condition: Condition) -> bool:
         x = axes[slot.index] if slot.role == "input" else system.plan.grid(slot.index)
@@ -139,8 +157,10 @@ def _dead_rules(system: System, axes: list[Floats]) -> Iterator[Problem]:
             return never_true(Slot("input", part[0]), part[1])
         return not part.negated and (any if part.connective == "and" else all)(map(never_met, part.parts))
 
+    inputs = (slot for slot in said if slot.role == "input")
+    suspects = [slot for slot in inputs if any(never_true(slot, each) for each in said[slot])]
     for index, rule in enumerate(system.rules):
-        false = [at for at, condition in rule.conditions.items() if never_true(Slot("input", at), condition)]
+        false = [slot.index for slot in suspects if (own := slot.condition(rule)) and never_true(slot, own)]
         if rule.weight == 0:
             reason = "its weight is 0"
         elif false and (rule.connective == "and" or len(false) == len(rule.conditions)):
@@ -174,25 +194,21 @@ def _omitted_outputs(system: System) -> Iterator[Problem]:
             )
 
 
-def _used_terms(system: System, slot: Slot) -> set[int]:
-    return {term for rule in system.rules for condition in slot.conditions(rule) for term in condition.terms}
-
-
-def _unused_terms(system: System) -> Iterator[Problem]:
+def _unused_terms(system: System, in_use: dict[Slot, set[int]]) -> Iterator[Problem]:
     for slot in slots(system):
-        variable, used = slot.variable(system), _used_terms(system, slot)
+        variable, used = slot.variable(system), in_use[slot]
         for index, term in enumerate(variable.mfs):
             if index not in used and not variable.linked and term.name != ANY_VALUE:
                 yield Problem(f"No rule uses the term {term.name} of {variable.name}.", slot=slot, term=index)
 
 
-def _misplaced_terms(system: System, axes: list[Floats]) -> Iterator[Problem]:
+def _misplaced_terms(system: System, axes: list[Floats], in_use: dict[Slot, set[int]]) -> Iterator[Problem]:
     """At most one finding of each kind for a variable, since a learned system may have dozens."""
     for slot in slots(system):
         variable = slot.variable(system)
         if not variable.mfs or variable.linked or (slot.role == "output" and system.stage.has_lines):
             continue
-        used = sorted(at for at in _used_terms(system, slot) if variable.mfs[at].name != ANY_VALUE)
+        used = sorted(at for at in in_use[slot] if variable.mfs[at].name != ANY_VALUE)
         axis = axes[slot.index] if slot.role == "input" else probe_axis(variable)
         terms = [variable.mfs[at] for at in used]
         curves = [term.value(axis) for term in terms]
@@ -212,12 +228,12 @@ def _misplaced_terms(system: System, axes: list[Floats]) -> Iterator[Problem]:
             yield Problem(text, slot=slot, term=used[outside[0]])
 
 
-def _stray_constants(system: System) -> Iterator[Problem]:
+def _stray_constants(system: System, in_use: dict[Slot, set[int]]) -> Iterator[Problem]:
     for index, output in enumerate(system.outputs if system.defuzzification == "wtaver" else ()):
         slot, (low, high) = Slot("output", index), output.range
         stray = [
             at
-            for at in sorted(_used_terms(system, slot))
+            for at in sorted(in_use[slot])
             if output.mfs[at].shape == "constant"
             and abs(output.mfs[at].params[0] - output.middle) > high - low
         ]
