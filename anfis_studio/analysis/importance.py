@@ -8,17 +8,20 @@ from numpy.typing import ArrayLike
 from anfis_studio.core.arrays import Floats
 from anfis_studio.data.prepare.recipe import Feature, Recipe
 from anfis_studio.fis.system import System
+from anfis_studio.fis.tree import rule_count
 from anfis_studio.learn.samples import gather
 from anfis_studio.model.model import Model
 from anfis_studio.model.predictor import Predictor
 
-_ROWS, _FEWEST_ROWS = 4000, 200
-_WORK = 100_000_000  # rows times inputs squared
+_ROWS, _FEWEST_ROWS = 4000, 8
+_WORK = 1_500_000_000  # conditions to evaluate, which take about two seconds
+_ENOUGH_ROWS, _FINALISTS = 400, 20
 
 
-def affordable_rows(inputs: int, most: int) -> int:
-    """How many rows to evaluate once for each input. It is fewer than ``most`` only on very wide tables."""
-    return min(max(_WORK // inputs**2, _FEWEST_ROWS), most)
+def affordable_rows(system: System, passes: int, most: int) -> int:
+    """How many rows to evaluate that many times. It is fewer than ``most`` only for very large systems."""
+    conditions = len(system.inputs) * (rule_count(system) + 10)  # an input's terms cost about ten rules
+    return min(max(_WORK // (passes * conditions), _FEWEST_ROWS), most)
 
 
 def importance(system: System, x: ArrayLike, y: ArrayLike, task: str | None = None) -> Floats:
@@ -33,29 +36,45 @@ def importance(system: System, x: ArrayLike, y: ArrayLike, task: str | None = No
     """
     samples = gather(x, y, system=system, task=task)
     if samples.classes is None:
-        return permutation_importance(system, samples.x, samples.y, samples.y.std(axis=0))
+        return permutation_importance(system, system, samples.x, samples.y, samples.y.std(axis=0))
     scores = zip(system.output_names, map(str, samples.classes), strict=True)
     recipe = Recipe((), tuple(Feature(name, "class", category=label) for name, label in scores))
-    return permutation_importance(Model(system, recipe), samples.x, samples.y, np.ones(samples.y.shape[1]))
+    return permutation_importance(
+        Model(system, recipe), system, samples.x, samples.y, np.ones(samples.y.shape[1])
+    )
 
 
 def permutation_importance(
-    predictor: Predictor, x: Floats, y: Floats, spreads: Floats, advance: Callable[[float], object] = float
+    predictor: Predictor,
+    system: System,
+    x: Floats,
+    y: Floats,
+    spreads: Floats,
+    advance: Callable[[float], object] = float,
 ) -> Floats:
-    """The same for any predictor, with each output's errors counted in units of its ``spreads``."""
-    rng = np.random.default_rng(0)
-    # Few rows are used several times over.
-    chosen = np.resize(rng.permutation(len(x)), affordable_rows(x.shape[1], _ROWS))
-    rows, targets, units = x[chosen], y[chosen], np.where(spreads > 0, spreads, 1)
+    """The same for any predictor around that system, with errors counted in units of ``spreads``.
 
-    def error(inputs: Floats) -> float:
-        return float(np.nanmean(np.abs(predictor.infer(inputs).outputs - targets) / units))
+    If only a few rows can be afforded for every input, the leading quarter is measured again on more.
+    """
+    rng, units = np.random.default_rng(0), np.where(spreads > 0, spreads, 1)
+    pool = np.resize(rng.permutation(len(x)), _ROWS)  # few rows are used several times over
+    rounds = [x.shape[1]]  # how many inputs each one measures
+    while rounds[-1] > _FINALISTS and affordable_rows(system, rounds[-1], _ROWS) < _ENOUGH_ROWS:
+        rounds.append(max(rounds[-1] // 4, _FINALISTS))
 
-    base, added = error(rows), np.empty(rows.shape[1])
-    for column in range(rows.shape[1]):
-        advance(column / rows.shape[1])
-        rows[:, column] = rng.permutation(rows[:, column])
-        added[column] = error(rows) - base
-        rows[:, column] = x[chosen, column]
+    def error(rows: Floats, targets: Floats) -> float:
+        return float(np.nanmean(np.abs(predictor.infer(rows).outputs - targets) / units))
+
+    added, leading = np.zeros(x.shape[1]), np.arange(x.shape[1])
+    for done, count in enumerate(rounds):
+        leading = leading[np.argsort(-added[leading], kind="stable")[:count]]
+        chosen = pool[: affordable_rows(system, count, _ROWS)]
+        rows, targets = x[chosen], y[chosen]
+        base = error(rows, targets)
+        for place, column in enumerate(leading):
+            advance((done + place / count) / len(rounds))
+            rows[:, column] = x[rng.permutation(pool)[: len(rows)], column]
+            added[column] = error(rows, targets) - base
+            rows[:, column] = x[chosen, column]
     added[added < 1e-12] = 0
     return added / (added.sum() or 1)

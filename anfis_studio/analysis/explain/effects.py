@@ -14,6 +14,7 @@ Advance = Callable[[float], object]  # told the share that is done; it may raise
 
 BAND = (10, 90)  # percentiles
 _STEPS, _ROWS_A_STEP, _MOST_ROWS = 24, 8, 2000
+_LEADING = 9  # inputs, which get more rows than the rest if not all can have them
 _PAIR_ROWS, _FEWEST_FAMILIAR = 1000, 50
 
 
@@ -71,12 +72,14 @@ def _contrasts(subject: Subject, rows: Floats, at: int) -> Effect:
     return Effect(subject.factors[at], codes, usual, *np.swapaxes(found, 0, 1))
 
 
-def effects(subject: Subject, advance: Advance = float) -> list[Effect]:
-    """Every input's effect, in the order of the factors."""
-    rows, found = subject.sample[: affordable_rows(len(subject.factors), _MOST_ROWS)], []
-    for at, factor in enumerate(subject.factors):
-        advance(at / len(subject.factors))
-        found.append((_contrasts if factor.labels else _accumulated)(subject, rows, at))
+def effects(subject: Subject, order: Sequence[int], advance: Advance = float) -> dict[str, Effect]:
+    """The effects of those factors, which are given from the most important down."""
+    found = {}
+    for place, at in enumerate(order):
+        advance(place / len(order))
+        passes, factor = 2 * (_LEADING if place < _LEADING else len(order)), subject.factors[at]
+        rows = subject.sample[: affordable_rows(subject.model.system, passes, _MOST_ROWS)]
+        found[factor.name] = (_contrasts if factor.labels else _accumulated)(subject, rows, at)
     return found
 
 
@@ -89,7 +92,8 @@ def interactions(
     are like the training rows if enough are.
     """
     rng, pairs, found = np.random.default_rng(0), list(combinations(among, 2)), {}
-    rows, others = (subject.sample[rng.integers(len(subject.sample), size=_PAIR_ROWS)] for _ in range(2))
+    count = affordable_rows(subject.model.system, 1 + len(among) + len(pairs), _PAIR_ROWS)
+    rows, others = (subject.sample[rng.integers(len(subject.sample), size=count)] for _ in range(2))
 
     def corner(*moved: int) -> tuple[Floats, Floats]:
         mixed = rows.copy()

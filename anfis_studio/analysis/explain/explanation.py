@@ -8,7 +8,7 @@ import numpy as np
 from anfis_studio.analysis.explain.effects import Advance, Effect, effects, interactions
 from anfis_studio.analysis.explain.one_row import RowExplanation, explain_row
 from anfis_studio.analysis.explain.subject import Subject
-from anfis_studio.analysis.importance import permutation_importance
+from anfis_studio.analysis.importance import affordable_rows, permutation_importance
 from anfis_studio.core.arrays import Floats
 from anfis_studio.core.names import shortened
 from anfis_studio.core.text import aligned, number
@@ -55,18 +55,18 @@ class Explanation:
         return explain_row(self.subject, self.subject.row(dict(values) if values is not None else {}))
 
 
-def explanation_of(subject: Subject, advance: Advance = float) -> Explanation:
+def explanation_of(subject: Subject, advance: Advance = float, *, with_effects: bool = True) -> Explanation:
     """Work it all out. Without targets, importance is measured against the model's own answers."""
-    rows, targets = subject.rows, subject.targets
+    rows, targets, system = subject.rows, subject.targets, subject.model.system
     if targets is None:
-        rows, targets = subject.sample, subject.infer(subject.sample).outputs
+        rows = subject.sample[: affordable_rows(system, 4, len(subject.sample))]
+        targets = subject.infer(rows).outputs
     spreads = np.ones(targets.shape[1]) if subject.recipe.classes else targets.std(axis=0)
-    shares = permutation_importance(subject, rows, targets, spreads, lambda done: advance(done / 3))
+    shares = permutation_importance(subject, system, rows, targets, spreads, lambda done: advance(done / 3))
     order = np.argsort(-shares, kind="stable").tolist()
-    alone = effects(subject, lambda done: advance((1 + done) / 3))
     return Explanation(
         subject,
         {subject.factors[at].name: float(shares[at]) for at in order},
-        {subject.factors[at].name: alone[at] for at in order},
+        effects(subject, order if with_effects else (), lambda done: advance((1 + done) / 3)),
         interactions(subject, order[:_PAIRED], lambda done: advance((2 + done) / 3)),
     )

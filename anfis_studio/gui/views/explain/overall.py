@@ -16,8 +16,9 @@ from anfis_studio.analysis.explain.subject import Subject
 from anfis_studio.gui.figures.charts import ChartFigure
 from anfis_studio.gui.session.workspace import Workspace
 from anfis_studio.gui.views.explain.base import ExplainingView
-from anfis_studio.gui.widgets.controls import Dropdown, explained, label
+from anfis_studio.gui.widgets.controls import explained, label
 from anfis_studio.gui.widgets.layouts import column, row
+from anfis_studio.gui.widgets.pager import Pager
 from anfis_studio.gui.widgets.plots import FigureView
 
 _A_PAGE, _ACROSS = 9, 3
@@ -25,9 +26,10 @@ _A_PAGE, _ACROSS = 9, 3
 
 class _OverallView(ExplainingView):
     found: Explanation
+    with_effects = True
 
     def work(self, subject: Subject, advance: Callable[[float], None]) -> Explanation:
-        return explanation_of(subject, advance)
+        return explanation_of(subject, advance, with_effects=self.with_effects)
 
     def show_found(self) -> None:
         self.caption.setText(f"Over {self.found.subject.origin}.")
@@ -36,6 +38,8 @@ class _OverallView(ExplainingView):
 
 class ImportanceView(_OverallView):
     """Which inputs matter, and which pairs act together."""
+
+    with_effects = False
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -68,7 +72,7 @@ class EffectsView(_OverallView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.plots, self._grid = [FigureView() for _ in range(_A_PAGE)], QGridLayout()
-        self.page = Dropdown("Which inputs to show, by importance.", lambda index: self.invalidate(), 14)
+        self.page = Pager(self.invalidate, _A_PAGE)
         for plot in self.plots:
             explained(plot, "An input's effect. Right-click to save the figure.")
         self.lay_out_body(
@@ -78,15 +82,10 @@ class EffectsView(_OverallView):
     def show_found(self) -> None:
         super().show_found()
         names = list(self.found.effects)
-        starts = range(0, len(names), _A_PAGE)
-        self.page.offer(
-            ((at, f"Inputs {at + 1} to {min(at + _A_PAGE, len(names))}") for at in starts), self.page.value
-        )
-        self.page.setVisible(len(starts) > 1)
+        shown = [names[at] for at in self.page.page_of(names)]
         if not self.differs("charts", self.found, self.output.value, self.page.value):
             return
         across = 2 if len(names) <= 4 else _ACROSS
-        shown = names[self.page.value :][:_A_PAGE]
         for at, plot in enumerate(self.plots):
             self._grid.addWidget(plot, *divmod(at, across))
             plot.setVisible(at < len(shown))
