@@ -63,6 +63,9 @@ class Model:
 
     def recipe_for(self, columns: Sequence[str] = ()) -> Recipe:
         """One feature per variable of the system as it now is, for a table with these columns."""
+        return self._recipe_among(columns) if len(columns) else self._recipe
+
+    def _recipe_among(self, columns: Sequence[str]) -> Recipe:
         stored = self.recipe or Recipe((), ())
         # A table that lacks a remembered column may still have one under the variable's own name.
         known = {
@@ -77,7 +80,7 @@ class Model:
 
     @cached_property
     def _recipe(self) -> Recipe:
-        return self.recipe_for()
+        return self._recipe_among(())
 
     @property
     def inputs(self) -> tuple[Variable, ...]:

@@ -3,6 +3,7 @@
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -144,7 +145,7 @@ class Design:
             self.calibrated().system, self.recipe, self.data.tables[0].names, group, Clock.of(self.data)
         )
 
-    @property
+    @cached_property
     def unsettled_model(self) -> Model:
         """The system as it stands, with its recipe. Unlike ``model``, this never waits for a refit."""
         return Model(self.system, self.recipe)

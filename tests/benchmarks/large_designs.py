@@ -47,8 +47,7 @@ def files(folder):
     yield path, EVERY_VIEW
     for inputs, rules in ((1000, 20), (300, 2000)):
         anfis.save(wide_system(inputs, rules), path := folder / f"{inputs} x {rules}.fis")
-        # Explaining 2,000 rules on 300 inputs takes many minutes, in the background.
-        yield path, [view for view in EVERY_VIEW if rules < 2000 or not view.startswith("Explain")]
+        yield path, EVERY_VIEW
 
 
 def main():

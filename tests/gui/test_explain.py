@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import anfis_studio as anfis
+from tests.benchmarks.large_designs import wide_system
+
 
 def test_asking_a_trained_design_what_matters_and_what_if(app, tmp_path):
     rng = np.random.default_rng(0)
@@ -30,8 +33,29 @@ def test_asking_a_trained_design_what_matters_and_what_if(app, tmp_path):
     assert view.shown.row[0] == pytest.approx(dose[6])
 
 
-def test_a_form_of_too_many_inputs_points_to_the_command(app, monkeypatch):
-    monkeypatch.setattr("anfis_studio.gui.views.explain.base._MOST_LINES", 1)
-    app.click(app.window.welcome.examples["tipping"])
-    assert "anfis-studio explain --set" in app.view("Explain/What if").caption.text()
-    assert "anfis-studio seek" in app.view("Explain/Goal seek").caption.text()
+def test_many_inputs_come_a_page_at_a_time_and_no_wish_is_lost(app, tmp_path):
+    anfis.save(wide_system(20, 2), tmp_path / "wide.fis")
+    app.drop(tmp_path / "wide.fis")
+    view = app.view("Explain/What if")
+    app.choose(view.controls.page, "Inputs 19 to 20")
+    app.type(view.controls.fields[19], "7")
+    assert view.shown.row[19] == 7
+
+    form = app.view("Explain/Goal seek").form
+    app.choose(form.lines["x0"].wish, "as high")
+    app.choose(form.lines["x1"].wish, "at most")
+    app.choose(form.page, "Inputs 19")
+    assert (form.page.currentIndex(), "x19" in form.lines) == (0, False)  # x1 lacks its number
+    app.type(form.lines["x1"].fields[0], "3", enter=False)
+    app.choose(form.page, "Inputs 19")
+    assert (form.cost.text(), form.ties.text(), list(form.lines)) == ("-(x0)", "x1 <= 3", ["y", "x18", "x19"])
+    app.choose(form.page, "Inputs 1 ")
+    assert (form.goal(None).maximise, form.goal(None).conditions, form.ties.text()) == (
+        ("x0",),
+        ("x1 <= 3",),
+        "",
+    )
+
+    network = app.view("Network")
+    app.choose(network.probe.page, "Inputs 19")
+    assert network.canvas.figure.page == range(18, 20)

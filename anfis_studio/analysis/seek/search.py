@@ -13,12 +13,14 @@ from anfis_studio.analysis.seek.region import Region
 from anfis_studio.core.arrays import Floats
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.expressions import Expression, compute, names_in
+from anfis_studio.data.prepare.formulas import source_columns
 
 TOLERANCE = 2e-3  # of an equation, as a share of the standard deviation of what it is about
 _POPULATION, _GENERATIONS = 80, 50
 _ROUNDS = ((1000, 36), (300, 70), (100, 80))  # how many starts are kept, and the steps that each then takes
 _SLACKS = (0.1, 0.02, TOLERANCE)  # an equation is a thin target, so it is tightened in stages
 _CURVE_POINTS = 9
+_PROBE_VALUES = 2_000_000  # held at once while slopes are measured
 _BRIEF = 0.3  # of a full search
 # A cost's tens say what is wrong with a row, and its remainder by how much.
 _MISSES, _OFF_DATA, _UNTIED, _UNDEFINED = 10, 20, 30, 40
@@ -73,6 +75,11 @@ class GoalSearch:
     def _tied(self, rows: Floats, movable: np.ndarray, targets: Sequence[Comparison] = ()) -> Floats:
         """A few Gauss-Newton steps towards the equations among the ties and these targets."""
         equations = [each.excess for each in (*self.question.ties, *targets) if not each.sense]
+        if not targets:  # each input that may move costs a probe for every row
+            named = source_columns(
+                self.subject.formulas, (name for each in equations for name in names_in(each))
+            )
+            movable = movable & [factor.name in named for factor in self.subject.factors]
         if not equations or not movable.any():
             return rows
         steps = np.vstack([np.zeros(len(movable)), np.diag(self._span)[movable]])
@@ -193,7 +200,8 @@ class GoalSearch:
         rows = np.vstack([filled(genes), climbed, self._seeds])
         best = rows[self._costs(rows, aim, targets).argmin()]
         if any(not target.sense for target in targets):  # hit it exactly, if the inputs can move finely
-            exact = self._tied(np.vstack([best, rows[: 2 * _POPULATION]]), free & ~self._whole, targets)
+            others = rows[: min(2 * _POPULATION, _PROBE_VALUES // len(free) ** 2)]
+            exact = self._tied(np.vstack([best, others]), free & ~self._whole, targets)
             if (cost := self._costs(exact, aim, targets, 1e-5)).min() < _MISSES:
                 best = exact[cost.argmin()]
         self._seeds = np.vstack([self._seeds, climbed[:10], best])

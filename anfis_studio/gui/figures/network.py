@@ -38,12 +38,17 @@ class NetworkFigure:
 
     trace: Trace
     lit: int | None = None
+    page: range | None = None  # of the inputs, if not all are drawn
     title = "The five layers"
 
     @cached_property
     def rules(self) -> list[int]:
         """The rules shown, from the top."""
         return sorted(self.trace.strongest(_MOST_RULES, _MOST_RULES))
+
+    @property
+    def _inputs(self) -> range:
+        return self.page or range(len(self.trace.inputs))
 
     @property
     def least_size(self) -> tuple[int, int]:
@@ -60,12 +65,17 @@ class NetworkFigure:
     @cached_property
     def _layers(self) -> list[list[_Node]]:
         system, layers, rules = self.trace.system, self.trace.layers, self.rules
+        inputs = self._inputs
         used = {
-            r: [(i, replace(c, negated=False) if c.negated else c) for i, c in system.rules[r].clauses]
+            r: [
+                (i, replace(c, negated=False) if c.negated else c)
+                for i, c in system.rules[r].clauses
+                if i in inputs
+            ]
             for r in rules
         }
         named = {pair for pairs in used.values() for pair in pairs}
-        idle = set(range(len(system.inputs))) - {i for i, _ in named}
+        idle = set(inputs) - {i for i, _ in named}
         terms: list[tuple[int, Condition | None]] = [*named, *((i, None) for i in idle)]
         terms.sort(key=lambda pair: (pair[0], list(pair[1].terms) if pair[1] else []))
         place = {pair: position for position, pair in enumerate(terms)}
@@ -76,14 +86,11 @@ class NetworkFigure:
             for v, silent in zip(layers.outputs[0], self.trace.no_rule, strict=True)
         ]
         return [
+            [_Node(system.inputs[i].name, number(self.trace.inputs[i]), 0.5) for i in inputs],
             [
-                _Node(name, number(x), 0.5)
-                for name, x in zip(system.input_names, self.trace.inputs, strict=True)
-            ],
-            [
-                _Node(c.text(system.inputs[i]), f"{m:.3f}", m, (i,), c.term)
+                _Node(c.text(system.inputs[i]), f"{m:.3f}", m, (i - inputs.start,), c.term)
                 if c
-                else _Node("(in no condition)", "", 0, (i,), GUIDE)
+                else _Node("(in no condition)", "", 0, (i - inputs.start,), GUIDE)
                 for (i, c), m in zip(terms, memberships, strict=True)
             ],
             [
@@ -115,14 +122,14 @@ class NetworkFigure:
         return ", ".join(each.text(system.outputs[at]) for at, each in system.rules[rule].conclusions.items())
 
     def _headings(self) -> list[tuple[str, str]]:
-        system = self.trace.system
+        system, inputs, count = self.trace.system, self._inputs, len(self.trace.inputs)
         last = (
             (("4 Weighted", "w̄ · f"), ("5 Output", "Σ"))
             if system.stage.has_lines
             else (("4 Implied", system.implication), ("5 Output", system.defuzzification))
         )
         return [
-            ("Inputs", "x"),
+            ("Inputs", "x" if len(inputs) == count else f"{inputs.start + 1} to {inputs.stop} of {count:,}"),
             ("1 Membership", "μ"),
             ("2 Strength", f"w ({system.and_method})"),
             ("3 Normalised", "w̄ = w / Σw"),

@@ -45,7 +45,7 @@ def prepare(application: QApplication) -> None:
     look.choose(str(QSettings().value("theme", "system")))
     application.styleHints().colorSchemeChanged.connect(lambda: look.choose(look.mode))
     # Painting takes the interpreter back hundreds of times, and would wait 5 ms for a busy job each time.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     collect_garbage_here(application)
 
 

@@ -1,6 +1,7 @@
 """A goal as a form: one line for each output and input, and two fields for formulas."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -14,6 +15,7 @@ from anfis_studio.core.formula import quoted
 from anfis_studio.core.text import number, typed_number
 from anfis_studio.gui.widgets.controls import Dropdown, ShortLabel, explained, label
 from anfis_studio.gui.widgets.layouts import clear, column
+from anfis_studio.gui.widgets.pager import Pager
 
 _ANY, _LOW, _HIGH, _BETWEEN = "any", "as low as possible", "as high as possible", "between"
 _SIGNS = {"at least": ">=", "at most": "<=", "exactly": "="}
@@ -49,6 +51,7 @@ class GoalLine:
             (_BETWEEN, conditions, f"{_NUMBER}<={name}<={_NUMBER}"),
             (_LOW, minimise, name),
             (_HIGH, maximise, name),
+            (_HIGH, minimise, rf"-\({name}\)"),
         ]
         self.wish.offer(self._entries, None)
         for wish, texts, pattern in forms:
@@ -85,8 +88,9 @@ class GoalForm(QWidget):
 
     entered = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, turned: Callable[[], None]) -> None:
         super().__init__()
+        self.page, self._page_shown = Pager(turned), 0  # the owner places it, where it does not scroll away
         self.lines: dict[str, GoalLine] = {}
         self.cost, self.ties = QLineEdit(), QLineEdit()
         explained(self.cost, "A formula to make as low as possible, such as a cost.")
@@ -99,9 +103,11 @@ class GoalForm(QWidget):
             field.returnPressed.connect(self.entered)
 
     def ask_about(self, subject: Subject) -> None:
-        """Make a line for each of a model's outputs and inputs."""
+        """Make a line for each of a model's outputs, and for each input on the page."""
         clear(self._grid)
-        ends = zip(subject.factors, spans(subject).T.tolist(), strict=True)
+        page, known = self.page.page_of([factor.name for factor in subject.factors]), spans(subject)
+        self._page_shown = self.page.currentIndex()
+        ends = ((subject.factors[at], known[:, at].tolist()) for at in page)
         outputs = [GoalLine(name) for name in answer_names(subject)]
         inputs = [GoalLine(factor.name, factor.labels, tuple(span)) for factor, span in ends]
         self.lines = {line.name: line for line in outputs + inputs}
@@ -125,6 +131,16 @@ class GoalForm(QWidget):
         first, second = (numbers * 2)[:2]
         self.cost.setPlaceholderText(f"optional, such as 3*{first} + {second}")
         self.ties.setPlaceholderText(f"optional, such as {second} / {first} <= 0.5")
+
+    def turn_page(self, subject: Subject) -> None:
+        """Show the page that was picked. Wishes for the inputs of other pages stay in sight as formulas."""
+        try:
+            goal = self.goal(None)
+        except AnfisError:
+            self.page.setCurrentIndex(self._page_shown)
+            raise
+        self.ask_about(subject)
+        self.show_goal(goal)
 
     def show_goal(self, goal: Goal) -> None:
         """Fill in the form."""

@@ -13,7 +13,7 @@ from anfis_studio.analysis.seek.solution import Solution, solve
 from anfis_studio.gui.figures.charts import ChartFigure
 from anfis_studio.gui.qt.jobs import Runner
 from anfis_studio.gui.session.workspace import Workspace
-from anfis_studio.gui.views.explain.base import ExplainingView, check_fits_a_form
+from anfis_studio.gui.views.explain.base import ExplainingView
 from anfis_studio.gui.views.goal_form import GoalForm
 from anfis_studio.gui.widgets.controls import button, explained, tick_box
 from anfis_studio.gui.widgets.job_bar import JobBar
@@ -38,7 +38,7 @@ class GoalSeekView(ExplainingView):
         self._level = LEVEL
         self._seeker = Runner(self)
         self._seeker.busy_changed.connect(self.invalidate)
-        self.form, self._progress = GoalForm(), JobBar(self._seeker)
+        self.form, self._progress = GoalForm(self._turn_page), JobBar(self._seeker)
         self.form.entered.connect(self._seek)
         self.cautious = tick_box("", "Count each output at the worse end of its prediction interval.")
         self.seek = button("Seek", "Find the inputs that meet the goal.", self._seek, "primary")
@@ -51,13 +51,12 @@ class GoalSeekView(ExplainingView):
         explained(self.chart, "The trade-off. Right-click to save the figure.")
         self._trade_off = panel(row((self.chart, 1), (self._curve, 1)))
         actions = row(self.seek, self.halt, (self._progress, 1), None)
-        left = panel(column((scrolling(self.form), 1), self.cautious, actions))
+        left = panel(column(self.form.page, (scrolling(self.form), 1), self.cautious, actions))
         left.setMinimumWidth(420)
         right = panel(column(self.verdict, self.warnings, (self.grid, 1), (self._trade_off, 1)))
         self.lay_out_body(column(split(Qt.Orientation.Horizontal, (left, 1), (right, 2))))
 
     def work(self, subject: Subject, advance: Callable[[float], None]) -> Subject:
-        check_fits_a_form(subject, "seek")
         _ = subject.inputs, subject.model.has_intervals  # each is too slow for the window's thread
         return subject
 
@@ -95,6 +94,11 @@ class GoalSeekView(ExplainingView):
         chart = solution.chart() if solution else None
         self.chart.show_figure(ChartFigure(chart) if chart else None)
         self._trade_off.setVisible(chart is not None)
+
+    def _turn_page(self) -> None:
+        self.notice.hide()
+        with self.notice.catching():
+            self.form.turn_page(self.found)
 
     def _seek(self) -> None:
         subject, self.solution = self.found, None

@@ -13,13 +13,13 @@ from anfis_studio.fis.edits.terms import extent
 from anfis_studio.fis.system import System
 from anfis_studio.gui.session.workspace import Workspace
 from anfis_studio.gui.views.view import SystemView
-from anfis_studio.gui.widgets.controls import Dropdown, Field, ShortLabel, explained
+from anfis_studio.gui.widgets.controls import Field, ShortLabel, explained
 from anfis_studio.gui.widgets.layouts import clear, column, panel, scrolling
+from anfis_studio.gui.widgets.pager import Pager
 from anfis_studio.project.design import Design
 
 _STEPS = 200
 _COLUMNS = 3
-_PAGE = 60  # inputs at a time; the controls for a thousand take seconds to build
 
 
 class ProbeBar(SystemView):
@@ -36,7 +36,7 @@ class ProbeBar(SystemView):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(4)
         self._area = scrolling(panel(self._grid))
-        self.page = Dropdown("Which of the inputs to show.", lambda _: self.invalidate())
+        self.page = Pager(self.invalidate)
         self.lay_out(column(self.page, self._area))
 
     @property
@@ -54,14 +54,14 @@ class ProbeBar(SystemView):
         self._skipped = tuple(inputs)
         self.invalidate()
 
-    def _rebuild(self) -> None:
+    def inputs_shown(self) -> range:
+        """The positions of the inputs on the page."""
+        self._features = self._design.unsettled_model.recipe_for().inputs
+        return self.page.page_of([feature.name for feature in self._features])
+
+    def _rebuild(self, shown: list[int]) -> None:
         clear(self._grid)
         self.fields, self.sliders = {}, {}
-        shown = [
-            index
-            for index in range(len(self.system.inputs))[self.page.value :][:_PAGE]
-            if index not in self._skipped
-        ]
         for position, index in enumerate(shown):
             name = self._features[index].label
             slider = self.sliders[index] = QSlider(Qt.Orientation.Horizontal)
@@ -82,13 +82,9 @@ class ProbeBar(SystemView):
         self._area.setFixedHeight(lines * (self.fontMetrics().height() + 14))
 
     def refresh(self) -> None:
-        self._features = self._design.unsettled_model.recipe_for().inputs
-        count = len(self._features)
-        pages = [(at, f"Inputs {at + 1:,} to {min(at + _PAGE, count):,}") for at in range(0, count, _PAGE)]
-        self.page.offer(pages, self.page.value)
-        self.page.setVisible(len(pages) > 1)
-        if self.differs("inputs", self._features, self._skipped, self.page.value):
-            self._rebuild()
+        shown = [index for index in self.inputs_shown() if index not in self._skipped]
+        if self.differs("inputs", self._features, shown):
+            self._rebuild(shown)
         probe = self.document.inputs if self._whole else self.document.probe
         for index, field in self.fields.items():
             value, (low, high) = probe[index], extent(self.system.inputs[index])

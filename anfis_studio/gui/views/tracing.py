@@ -32,7 +32,6 @@ def formula_remarks(design: Design) -> list[str]:
 
 class _TraceView(SystemView):
     needs_rules = True
-    kind: type[InferenceFigure] | type[NetworkFigure]
 
     def __init__(self, workspace: Workspace, canvas: FigureView) -> None:
         super().__init__(workspace)
@@ -43,6 +42,9 @@ class _TraceView(SystemView):
         self._row_label = label("Data row")
         top = row((self.answer, 1), self._caption, self._row_label, self.data_row)
         self.lay_out(column(top, self.probe, (scrolling(canvas), 1), self.warning), MARGIN)
+
+    def _figure(self, trace: Trace) -> InferenceFigure | NetworkFigure:
+        raise NotImplementedError
 
     def _dataset(self) -> Dataset | None:
         return self.analyst.assessment.dataset if self.analyst.assessment else None
@@ -64,10 +66,10 @@ class _TraceView(SystemView):
             widget.setVisible(dataset is not None)
         if dataset is not None:
             self.data_row.setMaximum(len(dataset.training.table))
-        shown = self.system, self.system.support, document.probe, document.rule
+        shown = self.system, self.system.support, document.probe, document.rule, self.probe.inputs_shown()
         if document.part and self.differs("trace", *shown):
             trace = Trace.of(document.part.unsettled_model, document.probe)
-            figure = self.kind(trace, document.rule)
+            figure = self._figure(trace)
             self.canvas.setMinimumSize(*figure.least_size)
             self.canvas.show_figure(figure)
             self.answer.setText(trace.answer)
@@ -108,7 +110,8 @@ class _RuleCanvas(FigureView):
 class InferenceView(_TraceView):
     """Each rule firing, the aggregate and the output."""
 
-    kind = InferenceFigure
+    def _figure(self, trace: Trace) -> InferenceFigure:
+        return InferenceFigure(trace, self.document.rule)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _RuleCanvas(workspace.document))
@@ -117,7 +120,8 @@ class InferenceView(_TraceView):
 class NetworkView(_TraceView):
     """The five layers, with each node's value."""
 
-    kind = NetworkFigure
+    def _figure(self, trace: Trace) -> NetworkFigure:
+        return NetworkFigure(trace, self.document.rule, self.probe.inputs_shown())
 
     def lacking(self) -> str:
         if self.document.system is not None and self.system.stage.has_interval:
@@ -126,4 +130,5 @@ class NetworkView(_TraceView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, FigureView())
+        self.probe.page.activated.connect(self.invalidate)
         explained(self.canvas, "Each node's value for the inputs above. Right-click to save the figure.")

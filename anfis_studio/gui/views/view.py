@@ -30,7 +30,7 @@ class View(QWidget):
         self.workspace, self.document, self.analyst = workspace, workspace.document, workspace.analyst
         self.notice = Notice()
         self._seen: dict[str, tuple[Any, ...]] = {}
-        self._noticed_at = 0
+        self._noticed_at = self._drawn_from = 0
         self._hint = label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for signal in (self.document.changed, self.analyst.changed, look.changed):
@@ -62,6 +62,8 @@ class View(QWidget):
         self.invalidate()
 
     def showEvent(self, event: QShowEvent) -> None:
+        if self._drawn_from != self.document.origin:  # what it holds is another project's
+            self._content.hide()
         # An empty panel can wait its turn, unless it is part of one that is being filled now.
         if self._content.isHidden() and not self.workspace.redraws.under_way:
             self.invalidate()
@@ -74,7 +76,7 @@ class View(QWidget):
         ):  # a complaint about an edit does not outlive the next one
             self._noticed_at = self.document.revision
             self.notice.hide()
-        hint = self.lacking()
+        hint, self._drawn_from = self.lacking(), self.document.origin
         self._hint.setText(hint)
         self._hint.setVisible(bool(hint))
         self._content.setVisible(not hint)

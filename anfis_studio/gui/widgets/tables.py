@@ -28,6 +28,7 @@ Role = Qt.ItemDataRole
 clipboard = QGuiApplication.clipboard
 _ROOT = QModelIndex()
 _MOST_COPIED = 200_000  # cells
+_LONGEST_DRAWN = 600  # characters; Qt lays out all of a cell's text before it cuts it short
 _UNUSED_ROLES = {int(Role.FontRole), int(Role.DecorationRole), int(Role.SizeHintRole)}  # asked of every cell
 
 
@@ -134,6 +135,9 @@ class TextCells(Cells):
     def text(self, row: int, column: int) -> str:
         return self._rows[row][column]
 
+    def display(self, row: int, column: int) -> str:
+        return self.text(row, column)[:_LONGEST_DRAWN]
+
     def is_numeric(self, column: int) -> bool:
         return column >= self._labels
 
@@ -219,8 +223,10 @@ class Grid(QTableView):
         """Size each column to its heading and first cells."""
         measure = self.fontMetrics().horizontalAdvance
         for column, heading in enumerate(self.cells.headings):
-            texts = [self.cells.display(row, column) for row in self.cells.order[: 12 if column < 40 else 1]]
-            self.setColumnWidth(column, min(max(map(measure, [heading, *texts])) + spare, widest))
+            texts = [self.cells.display(row, column) for row in self.cells.order[: 12 if column < 40 else 0]]
+            width = min(max(map(measure, [heading, *texts])) + spare, widest)
+            if column < 40 or width > self.columnWidth(column):
+                self.setColumnWidth(column, width)
 
     def _selected_spans(self) -> list[QItemSelectionRange]:
         selection = self.selectionModel().selection()

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtWidgets import QLayout
 
 from anfis_studio.analysis.explain.subject import Subject
-from anfis_studio.core.errors import AnfisError
 from anfis_studio.gui.qt.jobs import Runner, Worker
 from anfis_studio.gui.session.workspace import Workspace
 from anfis_studio.gui.views.view import SystemView
@@ -16,15 +15,6 @@ from anfis_studio.gui.widgets.layouts import column, panel, row
 from anfis_studio.project.explaining import subject_of
 
 _STOPPED = "Stopped."
-_MOST_LINES = 100  # of a form with controls for each input; a longer one would freeze the window
-
-
-def check_fits_a_form(subject: Subject, command: str) -> None:
-    """Refuse a model with too many inputs, naming the command that takes any number."""
-    if len(subject.factors) > _MOST_LINES:
-        raise AnfisError(
-            f"This tab takes up to {_MOST_LINES} inputs. For more, use 'anfis-studio {command}'."
-        )
 
 
 class ExplainingView(SystemView):

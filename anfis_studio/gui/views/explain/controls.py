@@ -1,5 +1,6 @@
 """A slider and a field, or a drop-down, for each column that a model reads."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -10,6 +11,7 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.core.text import rough
 from anfis_studio.gui.widgets.controls import Dropdown, Field, ShortLabel, explained
 from anfis_studio.gui.widgets.layouts import clear, column
+from anfis_studio.gui.widgets.pager import Pager
 
 _STEPS = 200
 
@@ -19,8 +21,9 @@ class FactorControls(QWidget):
 
     entered = Signal(int, str)  # a factor's position, and its number or label
 
-    def __init__(self) -> None:
+    def __init__(self, turned: Callable[[], None]) -> None:
         super().__init__()
+        self.page, self._shown = Pager(turned), range(0)  # the owner places it, where it does not scroll away
         self.fields: dict[int, Field] = {}
         self.sliders: dict[int, QSlider] = {}
         self.choices: dict[int, Dropdown] = {}
@@ -32,14 +35,15 @@ class FactorControls(QWidget):
     def _rebuild(self, subject: Subject) -> None:
         clear(self._grid)
         self.fields, self.sliders, self.choices = {}, {}, {}
-        for at, factor in enumerate(subject.factors):
+        for line, at in enumerate(self._shown):
+            factor = subject.factors[at]
             caption, enter = ShortLabel(factor.label), partial(self.entered.emit, at)
             caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             caption.setMaximumWidth(130)
-            self._grid.addWidget(caption, at, 0)
+            self._grid.addWidget(caption, line, 0)
             if factor.labels:
                 self.choices[at] = Dropdown(f"Choose a category of {factor.name}.", enter)
-                self._grid.addWidget(self.choices[at], at, 1, 1, 2)
+                self._grid.addWidget(self.choices[at], line, 1, 1, 2)
                 continue
             field = self.fields[at] = Field(f"Type a value of {factor.name}.", enter)
             field.setFixedWidth(72)
@@ -47,12 +51,14 @@ class FactorControls(QWidget):
             slider.setMaximum(_STEPS)
             explained(slider, f"Slide {factor.name} over its range.")
             slider.valueChanged.connect(partial(self._slide, at))
-            self._grid.addWidget(field, at, 1)
-            self._grid.addWidget(slider, at, 2)
+            self._grid.addWidget(field, line, 1)
+            self._grid.addWidget(slider, line, 2)
 
     def show_row(self, subject: Subject, row: Floats) -> None:
         """Show these values, without calling back."""
-        if self._subject is None or self._subject.factors != subject.factors:
+        shown = self.page.page_of([factor.name for factor in subject.factors])
+        if self._subject is None or (self._subject.factors, self._shown) != (subject.factors, shown):
+            self._shown = shown
             self._rebuild(subject)
         self._subject = subject
         for at, choice in self.choices.items():

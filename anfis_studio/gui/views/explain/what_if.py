@@ -12,7 +12,7 @@ from anfis_studio.analysis.explain.subject import Factor, Subject
 from anfis_studio.gui.figures.charts import ChartFigure
 from anfis_studio.gui.qt.jobs import Runner
 from anfis_studio.gui.session.workspace import Workspace
-from anfis_studio.gui.views.explain.base import ExplainingView, check_fits_a_form
+from anfis_studio.gui.views.explain.base import ExplainingView
 from anfis_studio.gui.views.explain.controls import FactorControls
 from anfis_studio.gui.widgets.controls import ShortLabel, explained, show_value, spin_box
 from anfis_studio.gui.widgets.layouts import column, panel, row, scrolling, split
@@ -32,7 +32,11 @@ class WhatIfView(ExplainingView):
         self._factors: tuple[Factor, ...] = ()
         self._row = np.empty(0)
         self._answerer = Runner(self)
-        self.controls, self.answer, self.doubts = FactorControls(), ShortLabel(role="heading"), Notice(2)
+        self.controls, self.answer, self.doubts = (
+            FactorControls(self.invalidate),
+            ShortLabel(role="heading"),
+            Notice(2),
+        )
         self.controls.entered.connect(self._enter)
         self.start_row = spin_box(1, 1, "Set every input as in this row of the table.", self._take_row)
         self._starter = panel(row("Start from row", self.start_row, None))
@@ -42,20 +46,19 @@ class WhatIfView(ExplainingView):
             self.rules,
             "The rules that fire here: each one's normalised strength, own answer and part.",
         )
-        left = panel(column(self._starter, (scrolling(self.controls), 1), self.doubts))
+        left = panel(column(self._starter, self.controls.page, (scrolling(self.controls), 1), self.doubts))
         upper = split(Qt.Orientation.Horizontal, (left, 2), (self.chart, 3))
         self.lay_out_body(
             column(self.answer, (split(Qt.Orientation.Vertical, (upper, 5), (self.grid, 2)), 1))
         )
 
     def work(self, subject: Subject, advance: Callable[[float], None]) -> Subject:
-        check_fits_a_form(subject, "explain --set")
         _ = subject.typical, subject.inputs  # each takes a pass over the rows
         return subject
 
     def show_found(self) -> None:
         subject = self.found
-        self.caption.setText(f"The average answer is that of {subject.origin}.")
+        self.caption.setText(f"The average answer is estimated from {subject.origin}.")
         self.offer_outputs(subject.answer_labels)
         self._starter.setVisible(subject.source is not None)
         if subject.source is not None:
