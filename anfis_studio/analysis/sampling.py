@@ -54,13 +54,23 @@ class Surface:
 def surface(
     system: Predictor, inputs: Sequence[int], output: int, held: Sequence[float], points: int
 ) -> Surface:
-    """MATLAB's ``gensurf``: vary ``inputs`` over their ranges, with the others as in ``held``."""
+    """MATLAB's ``gensurf``: vary ``inputs`` over their ranges, with the others as in ``held``.
+
+    A model's formula columns follow their sources. Where one is undefined, no rule fires.
+    """
     axes = tuple(np.linspace(*extent(system.inputs[index]), points) for index in inputs)
     rows = np.tile(np.array(held, dtype=float), (points ** len(axes), 1))
     rows[:, inputs] = lattice(axes)
+    if isinstance(system, Model):
+        rows = system.recipe_for().recomputed(rows, inputs)
     inference, shape = system.infer(rows), (points,) * len(axes)
     names = (*(system.inputs[index].name for index in inputs), system.outputs[output].name)
-    values, no_rule = inference.outputs[:, output], inference.no_rule[:, output]
+    undefined = np.isnan(rows).any(axis=1)
+
+    def filled(answers: Floats) -> Floats:
+        return np.where(undefined, system.outputs[output].middle, answers[:, output]).reshape(shape)
+
+    no_rule = inference.no_rule[:, output] | undefined
     off_data = inference.unfamiliar | inference.extrapolated.any(axis=1) | inference.unseen_sign[:, output]
     features: tuple[Feature, ...] = ()
     if isinstance(system, Model):
@@ -68,9 +78,15 @@ def surface(
         features = tuple(recipe.inputs[index] for index in inputs)
         names = (*(f.label for f in features), names[-1] if recipe.classes else recipe.outputs[output].label)
     ends = inference.bounds
-    bounds = ends and (ends[0][:, output].reshape(shape), ends[1][:, output].reshape(shape))
+    bounds = ends and (filled(ends[0]), filled(ends[1]))
     return Surface(
-        names, axes, values.reshape(shape), no_rule.reshape(shape), off_data.reshape(shape), features, bounds
+        names,
+        axes,
+        filled(inference.outputs),
+        no_rule.reshape(shape),
+        off_data.reshape(shape),
+        features,
+        bounds,
     )
 
 

@@ -1,9 +1,11 @@
 """One row of inputs followed through a system, for the inference and network views."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.text import counted, number
 from anfis_studio.data.conversion import table_of
 from anfis_studio.data.prepare.recipe import Feature
@@ -39,6 +41,8 @@ class Trace:
     def of(cls, model: Model, inputs: tuple[float, ...]) -> "Trace":
         """Evaluate the model at one row."""
         system, inference, recipe = model.system, model.infer([inputs]), model.recipe_for()
+        if undefined := [f.quantity for f, x in zip(recipe.inputs, inputs, strict=True) if math.isnan(x)]:
+            raise AnfisError(f"There is no answer: {undefined[0]} is undefined for these values.")
         warnings = [
             f"No rule fires for {f.quantity}; {f.text(output.fallback)} is only {system.fallback_name}."
             for output, f, silent in zip(system.outputs, recipe.outputs, inference.no_rule[0], strict=True)

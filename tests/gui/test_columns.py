@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+import anfis_studio as anfis
+from anfis_studio.analysis.sampling import surface
 from anfis_studio.data.conversion import table_of
 from anfis_studio.fis.slots import Slot
 from anfis_studio.gui.views.data import columns
@@ -33,6 +35,30 @@ def test_a_formula_is_typed_marked_added_and_undone(app, view):
     app.command("undo")
     app.command("undo")
     assert app.document.project.data.table.names == ("water", "age", "strength (MPa)")
+
+
+def test_a_formula_column_follows_its_sources_in_inference_and_surface(app, view):
+    app.more("Add a formula column…")
+    app.type(app.dialog.formula, "age / water")
+    app.wait(lambda: app.document.project.data.setup.formulas)
+    app.document.add_design(
+        "Train",
+        anfis.run(
+            app.document.project.data, anfis.Settings("fcm", "hybrid", options={"epochs": 1, "rules": 2})
+        ),
+    )
+    model, inference = app.document.design.model, app.view("Inference")
+    water, age, ratio = inference.probe.fields.values()
+    app.type(age, "20")
+    app.type(water, "4")
+    assert (ratio.text(), ratio.isEnabled(), inference.canvas.figure.trace.inputs) == ("5", False, (4, 20, 5))
+    app.type(water, "0")
+    assert "formula1 is undefined" in inference.answer.text()
+
+    shown = app.view("Surface").canvas.figure.surface
+    x, y = shown.axes[0][20], shown.axes[1][5]
+    assert shown.values[20, 5] == pytest.approx(model.infer([[x, y, y / x]]).outputs[0, 0])
+    assert surface(model, [1], 0, (0, 20, 5), 9).no_rule.all()
 
 
 def test_a_column_is_renamed_from_the_keyboard(app, view):

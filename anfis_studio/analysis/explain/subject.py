@@ -13,7 +13,7 @@ from anfis_studio.core.expressions import compute
 from anfis_studio.core.names import find_name
 from anfis_studio.core.text import counted, digits_within, first_few, number, typed_number
 from anfis_studio.data.prepare.dataset import Subset
-from anfis_studio.data.prepare.formulas import Formula, needed, source_columns
+from anfis_studio.data.prepare.formulas import Formula, source_columns
 from anfis_studio.data.prepare.recipe import Feature, Recipe
 from anfis_studio.data.table import Table
 from anfis_studio.fis.engine.inference import Inference
@@ -166,17 +166,6 @@ class Subject:
         return self.model.infer(self.encoded(np.asarray(x, dtype=float)))
 
 
-def _followed(recipe: Recipe, numbers: set[str]) -> tuple[Formula, ...]:
-    """The formulas that can be computed from these columns of numbers. Any other is a factor itself."""
-    coded = {feature.column for feature in recipe.inputs if feature.category is not None}
-    usable: list[Formula] = []
-    for formula in recipe.formulas:
-        known = (numbers | {each.name for each in usable}) - coded
-        if formula.renames is None and formula.name not in coded and known.issuperset(formula.sources):
-            usable.append(formula)
-    return needed(usable, (feature.column for feature in recipe.inputs if not feature.shift))
-
-
 def _own_factors(recipe: Recipe, x: Floats) -> dict[tuple[str, int], tuple[Factor, Floats]]:
     """The system's inputs with logarithms undone, and each category's indicators made one."""
     groups: dict[tuple[str, int], list[int]] = {}
@@ -195,7 +184,7 @@ def over_rows(model: Model, rows: Subset, origin: str, targets: Floats | None = 
     """The model over complete rows of a table."""
     recipe = model.recipe_for(rows.table.names)
     numbers = {column.name for column in rows.table.columns if column.kind == "number"}
-    formulas, own = _followed(recipe, numbers), _own_factors(recipe, rows.x)
+    formulas, own = recipe.formulas_from(numbers), _own_factors(recipe, rows.x)
     found: dict[tuple[str, int], tuple[Factor, Floats]] = {}
     for name, shift in own:
         for source in [name] if shift else source_columns(formulas, [name]):
@@ -231,7 +220,7 @@ def over_ranges(model: Model) -> Subject:
     else:
         x, how = support.draw(rng, _SAMPLED).clip(low, high), "spread roughly as the training rows were"
     own = _own_factors(recipe, x)
-    formulas = _followed(recipe, {column for column, shift in own if not shift})
+    formulas = recipe.following
     computed = {(formula.name, 0) for formula in formulas}
     factors, values = zip(*(pair for key, pair in own.items() if key not in computed), strict=True)
     subject = Subject(model, factors, np.column_stack(values), "", formulas)

@@ -2,14 +2,16 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.expressions import compute
 from anfis_studio.core.names import match_names
 from anfis_studio.core.text import number, typed_number
 from anfis_studio.data.conversion import as_numbers
@@ -156,15 +158,52 @@ class Recipe:
 
     @property
     def tied_inputs(self) -> list[str]:
-        """The inputs that are computed from a column on which another input depends too."""
+        """The inputs that share a source with another, but cannot be computed from the other inputs."""
         sources = {f.column: set(source_columns(self.formulas, [f.column])) for f in self.inputs}
         computed = {formula.name for formula in self.formulas}
         return [
             f.quantity
             for f in self.inputs
             if f.column in computed
+            and not self.follows(f)
             and any(sources[f.column] & theirs for column, theirs in sources.items() if column != f.column)
         ]
+
+    def formulas_from(self, numbers: set[str]) -> tuple[Formula, ...]:
+        """The formulas behind the inputs that can be computed from these columns of numbers."""
+        coded = {feature.column for feature in self.inputs if feature.category is not None}
+        usable: list[Formula] = []
+        for formula in self.formulas:
+            known = (numbers | {each.name for each in usable}) - coded
+            if formula.renames is None and formula.name not in coded and known.issuperset(formula.sources):
+                usable.append(formula)
+        return needed(usable, (feature.column for feature in self.inputs if not feature.shift))
+
+    @cached_property
+    def following(self) -> tuple[Formula, ...]:
+        """The formulas that can be computed from the other inputs."""
+        return self.formulas_from({feature.column for feature in self.inputs if not feature.shift})
+
+    def follows(self, feature: Feature) -> bool:
+        """Whether that input is computed from the others."""
+        return not feature.shift and any(formula.name == feature.column for formula in self.following)
+
+    def recomputed(self, x: Floats, free: Collection[int] = ()) -> Floats:
+        """(rows, inputs) with those that follow computed again, but for the ``free``; NaN where undefined."""
+        if not self.following:
+            return x
+        x, places = x.copy(), {f.column: at for at, f in enumerate(self.inputs) if not f.shift}
+        columns = {column: self.inputs[at].decoded(x[:, at]) for column, at in places.items()}
+        for formula in self.following:
+            if (at := places.get(formula.name)) not in free:
+                columns[formula.name] = compute(formula.expression, columns)
+                if at is not None:
+                    x[:, at] = self.inputs[at].encoded(columns[formula.name])
+        return x
+
+    def consistent(self, row: Sequence[float]) -> tuple[float, ...]:
+        """The same for one row."""
+        return tuple(self.recomputed(np.array([row], dtype=float))[0].tolist())
 
     def completed(self, table: Table) -> Table:
         """The table with the computed columns that the inputs read."""

@@ -83,6 +83,8 @@ class Source:
         features = dict(zip(self.input_names, self.recipe.inputs, strict=True))
         if unknown := [name for name in self.values if name not in features]:
             raise AnfisError(f"There is no input '{unknown[0]}'. The inputs are {first_few(features, 12)}.")
+        if computed := [name for name in self.values if self.recipe.follows(features[name])]:
+            raise AnfisError(f"'{computed[0]}' is computed from other inputs. Set those in its place.")
         values = typical_inputs(self.assessment.dataset, self.system.support) if self.assessment else {}
         values = values | {features[n].name: features[n].typed(text) for n, text in self.values.items()}
-        return tuple(values.get(variable.name, variable.middle) for variable in self.system.inputs)
+        return self.recipe.consistent([values.get(each.name, each.middle) for each in self.system.inputs])

@@ -321,12 +321,12 @@ class Document(QObject):
     @property
     def probe(self) -> tuple[float, ...]:
         """The inputs at which the inference, surface and network views look."""
-        return self._probe.reaching(self.design.system, self.node) if self.design else ()
+        return self._probe.reaching(self.design, self.node) if self.design else ()
 
     @property
     def inputs(self) -> tuple[float, ...]:
         """The same for a whole tree."""
-        return self._probe.inputs(self.design.system) if self.design else ()
+        return self._probe.inputs(self.design) if self.design else ()
 
     def set_typical(self, values: dict[str, float]) -> None:
         """Say where to look, by input name, until the user says otherwise."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from anfis_studio.fis.system import System
 from anfis_studio.fis.tree import Tree
+from anfis_studio.project.design import Design
 from anfis_studio.project.trees import values_at
 
 
@@ -16,10 +17,10 @@ class Probe:
     _chosen: dict[str, float] = field(default_factory=dict)
     _forced: dict[str, float] = field(default_factory=dict)  # fed inputs that were set by hand, by label
 
-    def inputs(self, whole: System) -> tuple[float, ...]:
-        """The inputs of the system, or of the tree."""
-        values = self.typical | self._chosen
-        return tuple(values.get(v.name, v.middle) for v in whole.inputs)
+    def inputs(self, design: Design) -> tuple[float, ...]:
+        """The inputs of the system, or of the tree. A formula column follows its sources."""
+        values, recipe = self.typical | self._chosen, design.unsettled_model.recipe_for()
+        return recipe.consistent([values.get(v.name, v.middle) for v in design.system.inputs])
 
     def set_inputs(self, whole: System, values: dict[int, float]) -> None:
         """Move some of those, by position. Every value then flows from them again."""
@@ -31,11 +32,11 @@ class Probe:
         """Let fed inputs follow their connections again."""
         self._forced = {}
 
-    def reaching(self, whole: System, node: int) -> tuple[float, ...]:
+    def reaching(self, design: Design, node: int) -> tuple[float, ...]:
         """The inputs of one system."""
-        if not isinstance(whole, Tree):
-            return self.inputs(whole)
-        flow = values_at(whole, self.inputs(whole))
+        if not isinstance(whole := design.system, Tree):
+            return self.inputs(design)
+        flow = values_at(whole, self.inputs(design))
         values = {port: self._forced.get(whole.labels[port], flow[port]) for port in whole.fed_ports(node)}
         return tuple(whole.variable(port).middle if math.isnan(x) else x for port, x in values.items())
 

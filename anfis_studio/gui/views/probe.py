@@ -86,12 +86,16 @@ class ProbeBar(SystemView):
         if self.differs("inputs", self._features, shown):
             self._rebuild(shown)
         probe = self.document.inputs if self._whole else self.document.probe
+        assert self.document.design is not None
+        recipe = self.document.design.unsettled_model.recipe_for()
         for index, field in self.fields.items():
             value, (low, high) = probe[index], extent(self.system.inputs[index])
-            field.show_text(self._features[index].text(value, digits_within(low, high)))
-            slider = self.sliders[index]
+            feature, slider, defined = self._features[index], self.sliders[index], not math.isnan(value)
+            field.show_text(feature.text(value, digits_within(low, high)) if defined else "undefined")
+            for control in (field, slider):
+                control.setEnabled(not recipe.follows(feature))
             slider.blockSignals(True)
-            slider.setValue(round(min(max((value - low) / (high - low), 0), 1) * _STEPS))
+            slider.setValue(round(min(max((value - low) / (high - low), 0), 1) * _STEPS) if defined else 0)
             slider.blockSignals(False)
 
     def _slide(self, index: int, step: int) -> None:

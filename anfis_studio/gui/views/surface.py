@@ -136,7 +136,15 @@ class SurfaceView(SystemView):
         self.probe.skip(inputs)
         points, count = self._data(inputs, output), SURFACE_POINTS[form]
         if not self.differs(
-            "surface", system, system.support, held, inputs, output, form, self.part.value, points.tobytes()
+            "surface",
+            system,
+            system.support,
+            held,
+            inputs,
+            output,
+            form,
+            self.part.value,
+            points.tobytes(),
         ):
             return
         if (
@@ -144,15 +152,15 @@ class SurfaceView(SystemView):
             and system.sample_points <= 201
         ):
             self._runner.cancel()
-            self._show(surface(model, inputs, output, held, count), points, form)
+            self._show(surface(model, inputs, output, held, count), points, form, inputs)
         else:
             self._runner.follow(
                 lambda job: surface(model, inputs, output, held, count),
-                lambda result: self._show(result, points, form),
+                lambda result: self._show(result, points, form, inputs),
                 self.notice.fail,
             )
 
-    def _show(self, result: Surface, points: Floats, form: str) -> None:
+    def _show(self, result: Surface, points: Floats, form: str, inputs: list[int]) -> None:
         self.canvas.setVisible(form != "curve")
         self.curve.setVisible(form == "curve")
         if form == "curve":
@@ -165,10 +173,14 @@ class SurfaceView(SystemView):
                 )
             turned = Solid(result, points, self.canvas.azimuth, self.canvas.elevation)
             self.canvas.show_figure(turned if form == "solid" else HeatMap(result, points))
-        remarks = formula_remarks(self.document.part) if self.document.part else []
+        design = self.document.part
+        remarks = formula_remarks(design, inputs) if design else []
         if result.no_rule.any():
+            also = (
+                " or a formula is undefined" if design and design.recipe and design.recipe.following else ""
+            )
             remarks.append(
-                f"Grey marks where no rule fires; the output there is only {self.system.fallback_name}."
+                f"Grey marks where no rule fires{also}; the output there is only {self.system.fallback_name}."
             )
         if result.off_data.any():
             part = "The dotted part" if form == "curve" else "The pale part"

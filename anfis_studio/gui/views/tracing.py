@@ -1,5 +1,7 @@
 """The Inference and Network views: one row of inputs, followed through the system."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent
 
@@ -20,14 +22,17 @@ from anfis_studio.gui.widgets.plots import FigureView
 from anfis_studio.project.design import Design
 
 
-def formula_remarks(design: Design) -> list[str]:
-    """A sentence, if moving one input here leaves behind another that is computed from it."""
-    if design.recipe is None or not (tied := design.recipe.tied_inputs):
-        return []
-    return [
-        f"Here each input moves alone, so the formula for {', '.join(tied)} is not applied. "
-        "Explain > What if applies it."
+def formula_remarks(design: Design, varied: Sequence[int] = ()) -> list[str]:
+    """A sentence, if some computed input cannot follow its sources here, or is ``varied`` by itself."""
+    recipe = design.unsettled_model.recipe_for()
+    alone = recipe.tied_inputs + [
+        recipe.inputs[at].quantity for at in varied if recipe.follows(recipe.inputs[at])
     ]
+    return (
+        [f"Here the formula for {', '.join(alone)} is not applied. Explain > What if applies it."]
+        if alone
+        else []
+    )
 
 
 class _TraceView(SystemView):
@@ -66,9 +71,21 @@ class _TraceView(SystemView):
             widget.setVisible(dataset is not None)
         if dataset is not None:
             self.data_row.setMaximum(len(dataset.training.table))
-        shown = self.system, self.system.support, document.probe, document.rule, self.probe.inputs_shown()
+        shown = (
+            self.system,
+            self.system.support,
+            document.probe,
+            document.rule,
+            self.probe.inputs_shown(),
+        )
         if document.part and self.differs("trace", *shown):
-            trace = Trace.of(document.part.unsettled_model, document.probe)
+            try:
+                trace = Trace.of(document.part.unsettled_model, document.probe)
+            except AnfisError as error:
+                self.canvas.show_figure(None)
+                self.answer.setText(str(error))
+                self.warning.hide()
+                return
             figure = self._figure(trace)
             self.canvas.setMinimumSize(*figure.least_size)
             self.canvas.show_figure(figure)
