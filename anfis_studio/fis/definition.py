@@ -157,6 +157,11 @@ class Definition:
         """Whether it is type-1 and has no ``extras``, as gradients and least squares need."""
         return not self.stage.has_interval and not self.extras
 
+    @property
+    def is_plain_sugeno(self) -> bool:
+        """Whether least squares can find its consequents."""
+        return self.stage.has_lines and self.is_plain
+
     def require_plain(self, what: str, remedy: str, but: Collection[str] = ()) -> None:
         """Refuse any of the ``extras``, which ``what`` would overlook."""
         for kind, place in self.extras.items():

@@ -6,11 +6,13 @@ Forms, the command line and validation all read these tables. Nothing here impor
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from anfis_studio.core.errors import AnfisError
 
 TASKS = ("regression", "classification")
+# Kinds of start: a plain Sugeno system, any other whose outputs move smoothly with its terms, and the rest.
+Start = Literal["sugeno", "smooth", "stepped"]
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class Choice:
     summary: str
     options: tuple[Option, ...]
     chooses_rules: bool = False  # a method that needs no structure
+    refuses_structure: str = ""  # why, for such a method that does not give way to lm when there is one
+    tunes: tuple[Start, ...] = ("sugeno",)  # the starts that any other method takes
+    resumes_readable: bool = False
+    as_matlab: bool = False  # in raw units, on every row, and with no margins
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """A checked value for each of its options: the one given, or the default."""
@@ -128,11 +134,18 @@ _LIMIT = Option("limit", "Limit", int, 100, "Failed visits before a food source 
 _FORGETTING = Option(
     "forgetting", "Forgetting factor", float, 1.0, "Below 1, older rows count for less.", 0.5, 1
 )
-_TREE = (
-    _epochs(None),
-    Option("max_systems", "Most systems", int, 10, "The most systems for each output.", 1, 30),
-    MAX_TERMS,
-)
+_MAX_SYSTEMS = Option("max_systems", "Most systems", int, 10, "The most systems for each output.", 1, 30)
+
+
+def _tree(name: str, label: str, summary: str) -> Choice:
+    options, reason = (_epochs(None), _MAX_SYSTEMS, MAX_TERMS), f"'{name}' builds a tree of its own."
+    return Choice(name, label, summary, options, chooses_rules=True, refuses_structure=reason)
+
+
+def _search(name: str, label: str, summary: str, *own: Option, epochs: int = 300) -> Choice:
+    options = _epochs(epochs), _GOAL, _POPULATION, *own, _POLISH
+    return Choice(name, label, summary, options, tunes=("sugeno", "smooth", "stepped"))
+
 
 METHODS = _table(
     Choice(
@@ -141,6 +154,7 @@ METHODS = _table(
         "Chooses the rules and terms, trains them and keeps them few.",
         (_epochs(None), MAX_RULES, MAX_TERMS),
         chooses_rules=True,
+        resumes_readable=True,
     ),
     Choice(
         "readable",
@@ -148,6 +162,7 @@ METHODS = _table(
         "Chooses a few short rules that are each true by themselves.",
         (_epochs(None), replace(MAX_RULES, default=16), MAX_TERMS),
         chooses_rules=True,
+        resumes_readable=True,
     ),
     Choice(
         "precise",
@@ -162,26 +177,20 @@ METHODS = _table(
         "Chooses a few short rules that conclude words, such as low and high.",
         (_epochs(None), replace(MAX_RULES, default=20), MAX_TERMS),
         chooses_rules=True,
+        refuses_structure="Mamdani rules choose their own structure.",
     ),
-    Choice(
-        "incremental",
-        "Incremental tree",
-        "A chain of small systems, each of which adds one input.",
-        _TREE,
-        chooses_rules=True,
-    ),
-    Choice(
+    _tree("incremental", "Incremental tree", "A chain of small systems, each of which adds one input."),
+    _tree(
         "aggregated",
         "Aggregated tree",
         "Small systems that take the inputs in pairs, and are merged level by level.",
-        _TREE,
-        chooses_rules=True,
     ),
     Choice(
         "lm",
         "Levenberg-Marquardt",
         "The quickest way to a good fit of a given structure.",
         (_epochs(100), _GOAL),
+        tunes=("sugeno", "smooth"),
     ),
     Choice(
         "hybrid",
@@ -194,6 +203,7 @@ METHODS = _table(
         "MATLAB anfis",
         "MATLAB's hybrid training, epoch for epoch, in raw units.",
         (_epochs(10), _GOAL, _STEP, *_STEP_RATES),
+        as_matlab=True,
     ),
     Choice(
         "backprop",
@@ -213,41 +223,19 @@ METHODS = _table(
         "Quasi-Newton steps on the terms, with least squares inside each one.",
         (_epochs(200), _GOAL),
     ),
-    Choice(
+    _search(
         "abc",
         "Artificial bee colony",
         "Bees search around food sources and abandon those that run dry.",
-        (_epochs(2000), _GOAL, _POPULATION, _LIMIT, _POLISH),
+        _LIMIT,
+        epochs=2000,
     ),
-    Choice(
-        "pso",
-        "Particle swarm",
-        "Particles fly towards their own and their neighbours' best places.",
-        (_epochs(300), _GOAL, _POPULATION, _POLISH),
-    ),
-    Choice(
-        "de",
-        "Differential evolution",
-        "Individuals move along the differences between others.",
-        (_epochs(300), _GOAL, _POPULATION, _POLISH),
-    ),
-    Choice(
-        "ga",
-        "Genetic algorithm",
-        "Tournaments, blending and mutation, keeping the best.",
-        (_epochs(300), _GOAL, _POPULATION, _POLISH),
-    ),
-    Choice(
-        "patternsearch",
-        "Pattern search",
-        "Steps each parameter up and down, and follows what helps.",
-        (_epochs(300), _GOAL, _POPULATION, _POLISH),
-    ),
-    Choice(
-        "simulannealbnd",
-        "Simulated annealing",
-        "Random steps, which may go uphill less and less often.",
-        (_epochs(300), _GOAL, _POPULATION, _POLISH),
+    _search("pso", "Particle swarm", "Particles fly towards their own and their neighbours' best places."),
+    _search("de", "Differential evolution", "Individuals move along the differences between others."),
+    _search("ga", "Genetic algorithm", "Tournaments, blending and mutation, keeping the best."),
+    _search("patternsearch", "Pattern search", "Steps each parameter up and down, and follows what helps."),
+    _search(
+        "simulannealbnd", "Simulated annealing", "Random steps, which may go uphill less and less often."
     ),
     Choice(
         "online",

@@ -25,9 +25,7 @@ TRAINERS: dict[str, Trainer] = {
     "aggregated": partial(trees.train, aggregate=True),
     "lm": on_independent_rows(
         lambda job, **_: (
-            lm.train(job.objective(), job.run)
-            if job.start.stage.has_lines and job.start.is_plain
-            else differences.train(job)
+            lm.train(job.objective(), job.run) if job.start.is_plain_sugeno else differences.train(job)
         )
     ),
     "hybrid": on_independent_rows(hybrid.train),

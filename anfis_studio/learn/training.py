@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ from anfis_studio.core.errors import AnfisError, CancelledError
 from anfis_studio.data.prepare.samples import Samples
 from anfis_studio.fis.checks.violations import is_constrained
 from anfis_studio.fis.system import System
-from anfis_studio.fis.tree import Tree
+from anfis_studio.fis.tree import Tree, members
 from anfis_studio.fis.words.term_names import in_reading_order
 from anfis_studio.learn.auto.readable.draft import can_resume
 from anfis_studio.learn.catalogue import METHODS, SEED, STRUCTURES, choose, refuse_unknown
@@ -35,12 +35,11 @@ from anfis_studio.learn.start.skeleton import Skeleton
 from anfis_studio.learn.start.structures import Structure, default_structure
 from anfis_studio.learn.state import FitState
 from anfis_studio.learn.trainers import RESUMERS, TRAINERS
-from anfis_studio.learn.trees import learner as trees
+from anfis_studio.learn.trees.learner import NO_CLASSES
 from anfis_studio.learn.words import draft as words
 from anfis_studio.learn.words.kinds import method_for_kind
 from anfis_studio.model.calibration import calibrated
 from anfis_studio.model.coverage import support_of
-from anfis_studio.optimise.searches import SEARCHES
 
 _UNLINKED = "The terms are no longer linked: this method moves each one by itself."
 
@@ -114,9 +113,7 @@ def learn(
         poll()
         start, skeleton = _start(request, poll)
         rows = replace(_scaled_rows(request.samples, start, request.method), ordered=request.ordered)
-        margins = Margins(
-            constrained_start(request, start), request.samples, as_matlab=request.method == "matlab"
-        )
+        margins = Margins(constrained_start(request, start), request.samples, as_matlab=method.as_matlab)
         recorder = partial(OwnUnitsRecorder, request, margins) if request.samples.logged else Recorder
         run = recorder(
             epochs=settings.pop("epochs"),
@@ -163,7 +160,7 @@ def _result(
         support = support_of(system, samples.x, targets, ordered=request.ordered)
         system = replace(system, support=support)
         if targets is not None:
-            matlab = request.method == "matlab"
+            matlab = METHODS[request.method].as_matlab
             system = calibrated(system, samples.x, targets, ordered=request.ordered, matlab=matlab)
     return Result(
         system=system,
@@ -186,7 +183,7 @@ def _options_used(request: Request) -> dict[str, Any]:
     """The structure's and the method's, in a form that ``train`` takes and a project file can hold."""
     used = STRUCTURES[request.structure].settings(request.options) if request.structure else {}
     used |= METHODS[request.method].settings(request.options)
-    if "polish" in used and (start := request.start) and not (start.stage.has_lines and start.is_plain):
+    if "polish" in used and request.start and not request.start.is_plain_sugeno:
         used["polish"] = False
     return {
         name: ",".join(map(str, value)) if isinstance(value, tuple) else value
@@ -198,7 +195,7 @@ def _options_used(request: Request) -> dict[str, Any]:
 def _resolved(request: Request) -> Request:
     """The request with its samples screened, and with the method and structure that it comes to."""
     method, structure = _method_for(request), request.structure
-    samples = request.samples.screened(keep=request.keep_outliers or method == "matlab")
+    samples = request.samples.screened(keep=request.keep_outliers or METHODS[method].as_matlab)
     if request.start is None and structure is None and not METHODS[method].chooses_rules:
         structure = _structure_for(method, samples, request.options)
     choices = [METHODS[method], *([choose(STRUCTURES, structure, "structure")] if structure else [])]
@@ -208,45 +205,47 @@ def _resolved(request: Request) -> Request:
 
 def _method_for(request: Request) -> str:
     method, start = choose(METHODS, request.method, "method"), request.start
-    if method.name == "mamdani" and request.structure is not None:
-        raise AnfisError("Mamdani rules choose their own structure. Leave the structure at Auto.")
-    if method.name in ("incremental", "aggregated") and request.structure is not None:
-        raise AnfisError(f"'{method.name}' builds a tree of its own. Leave the structure at Auto.")
-    if start is None:
-        return "lm" if method.chooses_rules and request.structure is not None else method.name
     if request.structure is not None:
-        raise AnfisError("Give either a system to start from or a structure to build, not both.")
-    if isinstance(start, Tree):
-        return trees.method_for(start, method, classes=request.samples.classes is not None)
-    if not start.rules:
-        raise AnfisError(f"'{start.name}' has no rules yet, so there is nothing to train.")
-    if start.stage.has_interval:
-        if not method.chooses_rules and method.name not in ("lm", *SEARCHES):
-            start.require_type_1(f"'{method.name}'", f"Tune it with one of lm, {', '.join(SEARCHES)}.")
+        if method.refuses_structure:
+            raise AnfisError(f"{method.refuses_structure} Leave the structure at Auto.")
+        if start is not None:
+            raise AnfisError("Give either a system to start from or a structure to build, not both.")
         return "lm" if method.chooses_rules else method.name
-    usual, usable = ("lm", ("lm", *SEARCHES)) if has_slopes(start) else ("pso", tuple(SEARCHES))
-    if start.extras:
-        if not method.chooses_rules and method.name not in usable:
-            start.require_plain(f"'{method.name}'", f"Tune it with one of {', '.join(usable)}.")
-        return usual if method.chooses_rules else method.name
-    if method.name in ("auto", "readable") and "error_goal" not in request.options and can_resume(start):
-        return "readable"
-    if method.chooses_rules and "error_goal" not in request.options and words.can_resume(start):
-        return "mamdani"
-    if method.chooses_rules:
-        return usual
-    if not start.stage.has_lines and method.name not in usable:
-        raise AnfisError(
-            f"'{method.name}' trains only Sugeno systems. Tune a Mamdani system with one of "
-            f"{', '.join(usable)}, or convert it to Sugeno."
-        )
-    return method.name
+    if start is None:
+        return method.name
+    if isinstance(start, Tree) and request.samples.classes is not None:
+        raise AnfisError(NO_CLASSES)
+    for member in members(start):
+        if not member.rules:
+            raise AnfisError(f"'{member.name}' has no rules yet, so there is nothing to train.")
+    kind = "sugeno" if start.is_plain_sugeno else "smooth" if has_slopes(start) else "stepped"
+    if not method.chooses_rules:
+        if kind not in method.tunes:
+            _refuse(method.name, start, ", ".join(name for name in METHODS if kind in METHODS[name].tunes))
+        return method.name
+    if "error_goal" not in request.options and not isinstance(start, Tree) and start.is_plain:
+        if method.resumes_readable and can_resume(start):
+            return "readable"
+        if words.can_resume(start):
+            return "mamdani"
+    return "pso" if kind == "stepped" else "lm"
+
+
+def _refuse(method: str, start: System, usable: str) -> NoReturn:
+    for require in (
+        (start.refuse,) if isinstance(start, Tree) else (start.require_type_1, start.require_plain)
+    ):
+        require(f"'{method}'", f"Tune it with one of {usable}.")
+    raise AnfisError(
+        f"'{method}' trains only Sugeno systems. Tune a Mamdani system with one of {usable}, "
+        "or convert it to Sugeno."
+    )
 
 
 def _structure_for(method: str, samples: Samples, options: Mapping[str, Any]) -> str:
     """The default structure, unless the options given are another's."""
     given = set(options) - {option.name for option in METHODS[method].options}
-    default = "grid" if method == "matlab" else default_structure(samples)
+    default = "grid" if METHODS[method].as_matlab else default_structure(samples)
     takers = (
         name
         for name in (default, "kmeans", *STRUCTURES)
@@ -282,7 +281,7 @@ def _scaled_rows(samples: Samples, start: System, method: str) -> Rows:
     tunes_lines = start.stage.has_lines and not METHODS[method].chooses_rules
     if tunes_lines and (refusal := system_refusal(start, samples.classes is not None)):
         raise AnfisError(refusal)
-    if method == "matlab":
+    if METHODS[method].as_matlab:
         return Rows.of(samples, raw_units(samples.x.shape[1], samples.y.shape[1]))
     return Rows.of(samples, scaling_of(samples, centred=not tunes_lines or start.defuzzification != "wtsum"))
 

@@ -24,7 +24,7 @@ _LEAST_GAIN = 1e-3  # in the objective, per row and output
 
 def has_slopes(system: System) -> bool:
     """Whether its outputs move smoothly with its terms. A bisector or a maximum jumps between points."""
-    return system.stage.has_lines or system.defuzzification == "centroid"
+    return not system.stage.has_curves or system.defuzzification == "centroid"
 
 
 def with_first_lines(job: Job) -> System:

@@ -60,7 +60,7 @@ def train(search: str, job: Job, population: int, polish: bool, **options: int) 
     def explore(problem: SearchProblem, report: Report) -> Swarm:
         return SEARCHES[search](problem, population, job.run.rng, report, **options)
 
-    if job.start.stage.has_lines and job.start.is_plain:
+    if job.start.is_plain_sugeno:
         _with_least_squares(job, explore, polish)
     else:
         _with_output_terms(job, explore)

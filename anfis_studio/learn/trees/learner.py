@@ -1,14 +1,11 @@
-"""The methods that build a tree of two-input systems, and the choice of a method to tune any tree."""
+"""The methods that build a tree of two-input systems."""
 
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.text import first_few
-from anfis_studio.fis.tree import Tree
-from anfis_studio.learn.catalogue import Choice
 from anfis_studio.learn.request import Job
 from anfis_studio.learn.trees import growth
 from anfis_studio.learn.trees.draft import TreeDraft
 from anfis_studio.learn.trees.tables import Tables
-from anfis_studio.optimise.searches import SEARCHES
 
 _SEARCH_ROWS, _FITTING_ROWS = 2000, 30_000
 _TERMS, _MOST_TERMS = 5, 7
@@ -48,15 +45,3 @@ def train(job: Job, max_systems: int, max_terms: int | None, *, aggregate: bool)
         reason = "it has as many systems as it may" if full else "another system gained too little"
         run.notes.append(f"The tree does without {first_few(spare)}: {reason}.")
     run.record(TreeDraft(job.skeleton, rows, found), "Fitting the systems together", best=True)
-
-
-def method_for(tree: Tree, method: Choice, *, classes: bool) -> str:
-    """The method that tunes a given tree, or a refusal."""
-    if classes:
-        raise AnfisError(NO_CLASSES)
-    if not method.chooses_rules and method.name not in ("lm", *SEARCHES):
-        tree.refuse(f"'{method.name}'", f"Tune it with one of lm, {', '.join(SEARCHES)}.")
-    for node in tree.nodes:
-        if not node.rules:
-            raise AnfisError(f"'{node.name}' has no rules yet, so there is nothing to train.")
-    return "lm" if method.chooses_rules else method.name

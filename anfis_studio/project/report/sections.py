@@ -123,7 +123,7 @@ def _method_facts(run: Run) -> dict[str, str]:
     else:
         origin = "Chosen by the method" if method.chooses_rules else "The method's default"
     label = method.label
-    if run.start is not None and run.start.stage.has_lines and run.start.is_plain and run.method in SEARCHES:
+    if run.start is not None and run.start.is_plain_sugeno and run.method in SEARCHES:
         label += " over the input terms, with least squares for the consequents"
         if used.get("polish", True) and not run.stopped:
             label += ", then a polish by Levenberg-Marquardt"
