@@ -16,7 +16,7 @@ from anfis_studio.core.text import aligned, number
 from anfis_studio.model.predictor import Predictor
 
 BAND = 0.02  # of the step, within which the output has settled
-_DIVERGED = 1e6  # errors, in steps, at which a run is cut off
+_DIVERGED = 1e6  # a run is cut off at an error this many times the step, the load and 1
 _ROUNDING = 1e-12  # errors that a loop at rest may show
 MEASURES = {
     "rise_time": "Rise time (s)",
@@ -115,7 +115,11 @@ class Response:
 
     @cached_property
     def _tolerance(self) -> float:
-        size = np.abs(self.setpoint - self.output[0]).max() or np.abs(self.setpoint - self.output).max()
+        size, errors = np.abs(self.setpoint - self.output[0]).max(), np.abs(self.setpoint - self.output)
+        if self.scenario.load:  # its first effect may dwarf the step
+            start = load_sample(self.loop)
+            size = errors[start : start + start // 3].max(initial=size)
+        size = size or errors.max()
         return float(BAND * max(size, _ROUNDING) + 3 * self.scenario.noise)
 
     @cached_property
@@ -190,7 +194,7 @@ def _respond(
     controller = loop.pid if system is None and loop.pid else loop.controller
     run = trace(loop, scenario, controller, block, should_stop, substeps)
     wanted = setpoints(loop, scenario)
-    size = np.abs(wanted - run.outputs[0]).max() or 1.0
+    size = max(np.abs(wanted - run.outputs[0]).max(), abs(scenario.load), 1.0)
     bounded = (np.abs(run.outputs - wanted) <= _DIVERGED * size) & np.isfinite(run.efforts)
     kept = slice(None if bounded.all() else max(int(bounded.argmin()), 1))
     doubts, bounds = [], None

@@ -179,6 +179,16 @@ def test_neither_rest_nor_a_failing_integration_is_called_unstable():
         under_pid("x' = u - 1e7x", 1, duration=0.5)
 
 
+@pytest.mark.parametrize("setpoint", [0, 1e-7, 1])
+def test_a_load_is_judged_alike_under_any_set_point(setpoint):
+    def remarks(plant):
+        loop = Loop(plant, Controller(gains=(1, 0.2, 1, 2), sample_time=0.1), 40)
+        return simulate(MAMDANI, loop, Scenario(setpoint=setpoint, load=1)).remarks
+
+    assert not remarks("1/(s+1)")
+    assert "unstable" in remarks("-1/s")[0]
+
+
 def test_chatter_that_the_output_hides_is_remarked_on():
     loop = Loop("1/s", Controller("p", (1000, 0, 1, 0), 0.01), 3)
     assert "effort keeps swinging" in simulate(fuzzy_pid(), loop, Scenario(setpoint=1.005)).remarks[0]
