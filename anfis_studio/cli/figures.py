@@ -11,6 +11,7 @@ from anfis_studio.cli.explaining import named_values
 from anfis_studio.cli.tables import refuse_overwriting
 from anfis_studio.cli.window import absent_libraries
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.names import as_spelled
 from anfis_studio.core.text import aligned, first_few
 from anfis_studio.project.design import Project
 from anfis_studio.project.file.storage import SUFFIX, load_project, project_of
@@ -57,7 +58,9 @@ def plot(arguments: Namespace) -> None:
     from anfis_studio.gui.figures.source import Source
     from anfis_studio.gui.figures.style import Style, axis_names, is_fit_plot, labels_of
 
-    source = Source(project, project.design(arguments.design).settled(), arguments.of)
+    source = Source(project, project.design(arguments.design).settled())
+    known = list({each.quantity: None for each in source.recipe.inputs + source.recipe.outputs})
+    source.of = [as_spelled(each, known) for each in arguments.of]
     if name not in FIGURES or not FIGURES[name].exists(source):
         listed = aligned(list(available(source).items()))
         if name is None and not arguments.output:
@@ -68,7 +71,7 @@ def plot(arguments: Namespace) -> None:
         raise AnfisError(f"{problem}{lacks_data} It has these:\n{listed}")
     if not arguments.output:
         raise AnfisError(f"Say where to write it, such as -o {name}.pdf.")
-    source.values = named_values(arguments.set)
+    source.values = {as_spelled(each, known): text for each, text in named_values(arguments.set).items()}
     figure = figure_named(name, source)
     labels = _new_labels(arguments.label, labels_of(figure))
     for old, new in zip(axis_names(figure), (arguments.x_label, arguments.y_label), strict=True):

@@ -6,6 +6,7 @@ from argparse import Namespace
 from anfis_studio.cli.console import print_json, progress_bar, tell
 from anfis_studio.cli.tables import given, prepared, read, refuse_overwriting
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.names import as_spelled
 from anfis_studio.core.text import aligned
 from anfis_studio.data.prepare.data import Data
 from anfis_studio.data.prepare.lag_choice import USUAL_STEPS
@@ -38,7 +39,10 @@ def _saved(arguments: Namespace) -> Design | None:
     if not project.designs or given(arguments, *_RETRAINING) or arguments.keep_outliers:
         return None
     design = project.design(arguments.design)
-    same = design.data is not None and set(arguments.target or ()) <= set(design.data.setup.targets)
+    same = design.data is not None and all(
+        as_spelled(name, design.data.table.names) in design.data.setup.targets
+        for name in arguments.target or ()
+    )
     return design if same and (arguments.design or forecasts.can_forecast(design)) else None
 
 

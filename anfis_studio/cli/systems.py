@@ -6,6 +6,7 @@ from argparse import Namespace
 from anfis_studio.cli.console import tell
 from anfis_studio.cli.tables import given, read, refuse_overwriting, split_names
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.names import as_spelled
 from anfis_studio.data.prepare.constraints import encoded_bounds
 from anfis_studio.data.prepare.formulas import reads
 from anfis_studio.data.prepare.recipe import Recipe
@@ -54,10 +55,10 @@ def rules(arguments: Namespace) -> None:
 
 def _inputs_named(texts: list[str] | None, recipe: Recipe) -> list[str]:
     """A column stands for the inputs that are made of it: its logarithm, or each of its lags."""
-    known = [name for feature in recipe.inputs for name in (feature.name, feature.column)]
+    known = list({name: None for feature in recipe.inputs for name in (feature.name, feature.column)})
     return [
         each
-        for name in split_names(",".join(texts or ()), known)
+        for name in (as_spelled(typed, known) for typed in split_names(",".join(texts or ()), known))
         for each in [f.name for f in recipe.inputs if f.column == name and f.category is None] or [name]
     ]
 

@@ -1,7 +1,7 @@
 """Tables on the command line: reading them, preparing them, and the ``inspect`` command."""
 
 from argparse import Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import fields, replace
 from functools import reduce
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from anfis_studio.cli.console import print_json, progress_bar, tell
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.names import as_spelled
 from anfis_studio.core.text import aligned, counted, number
 from anfis_studio.data.conversion import as_labels, with_targets
 from anfis_studio.data.prepare.constraints import constraint_on, feeds_inputs, with_constraint
@@ -61,47 +62,56 @@ def read(path: str, arguments: Namespace, sheet: str | None = None) -> Table:
         return read_table(path, progress=advance, **options)
 
 
+def _columns(typed: Iterable[str] | None, table: Table) -> tuple[str, ...]:
+    """The names as the table spells them, each once."""
+    return tuple(dict.fromkeys(as_spelled(name, table.names) for name in typed or ()))
+
+
 def _read_set(path: str, prefix: str, arguments: Namespace) -> Table:
     """The table whose options start with ``prefix``, beside its targets if they have a file of their own."""
     table = read(path, arguments, getattr(arguments, f"{prefix}sheet"))
     if targets_path := getattr(arguments, f"{prefix}targets_file"):
         table = with_targets(table, read(targets_path, arguments))
-    return as_labels(table, [name for name in arguments.labels or () if name in table.names or not prefix])
+    return as_labels(
+        table, [name for name in _columns(arguments.labels, table) if name in table.names or not prefix]
+    )
 
 
 def split_names(text: str, known: Collection[str]) -> list[str]:
     """The names in a comma-separated list. Those that are known may hold commas themselves."""
-    names, pieces = [], text.split(",")
+    names, pieces, folded = [], text.split(","), {name.casefold() for name in known}
     while pieces:
         runs = ((count, ",".join(pieces[:count]).strip()) for count in range(len(pieces), 0, -1))
-        count, name = next((run for run in runs if run[1] in known), (1, pieces[0].strip()))
+        count, name = next((run for run in runs if run[1].casefold() in folded), (1, pieces[0].strip()))
         names += [name] if name else []
         pieces = pieces[count:]
     return names
 
 
 def _listed(text: str, table: Table) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(table.column(name).name for name in split_names(text, table.names)))
+    return tuple(table.column(name).name for name in _columns(split_names(text, table.names), table))
 
 
-def _lag(text: str) -> Lag:
+def _lag(text: str, table: Table) -> Lag:
     column, _, delays = text.rpartition("=")
     if not column or not delays.strip():
         raise AnfisError(f"Write --lags as a column and its delays, such as co2=1,2, not '{text}'.")
-    return Lag.parse(column, delays)
+    return Lag.parse(as_spelled(column, table.names), delays)
 
 
 def _setup(setup: Setup, table: Table, arguments: Namespace) -> Setup:
     if arguments.group and arguments.split:
         raise AnfisError("Give either --split or --group.")
-    split = given(arguments, "check", "test", "seed", "group")
+    split = given(arguments, "check", "test", "seed")
+    if arguments.group is not None:
+        split["group"] = as_spelled(arguments.group, table.names)
     split["mode"] = "group" if arguments.group else arguments.split or setup.split.mode
     setup = replace(setup.with_split(replace(setup.split, **split)), **given(arguments, "task", "horizon"))
     if arguments.inputs is not None:
         setup = replace(setup, inputs=_listed(arguments.inputs, table))
     elif arguments.lags and not setup.lags:
         setup = setup.without_inputs(clocks_among(table, setup.inputs))
-    lags = tuple(map(_lag, arguments.lags)) if arguments.lags else setup.lags
+    lags = tuple(_lag(text, table) for text in arguments.lags) if arguments.lags else setup.lags
     return replace(setup, lags=lags, keep_outliers=setup.keep_outliers or arguments.keep_outliers)
 
 
@@ -110,7 +120,7 @@ def _constrained(setup: Setup, table: Table, arguments: Namespace) -> Setup:
     asked: dict[str, Trend] = {}
     options: dict[Trend, list[str] | None] = {"rising": arguments.increasing, "falling": arguments.decreasing}
     for trend, texts in options.items():
-        for name in (table.column(each).name for text in texts or () for each in _listed(text, table)):
+        for name in (each for text in texts or () for each in _listed(text, table)):
             if asked.setdefault(name, trend) != trend:
                 raise AnfisError(f"'{name}' cannot be both increasing and decreasing.")
             if not feeds_inputs(setup, name):
@@ -126,7 +136,7 @@ def _with_own_sets(data: Data, arguments: Namespace) -> Data:
 
     def read_sheet(sheet: str) -> Table:
         table = read(arguments.table, arguments, sheet)
-        return as_labels(table, [name for name in arguments.labels or () if name in table.names])
+        return as_labels(table, [name for name in _columns(arguments.labels, table) if name in table.names])
 
     options = {name: part.removesuffix("_table") for name, part in PARTS.items()}
     sets = [name for name, o in options.items() if not given(arguments, o, f"{o}_file", f"{o}_sheet")]
@@ -135,23 +145,25 @@ def _with_own_sets(data: Data, arguments: Namespace) -> Data:
 
 def prepared(arguments: Namespace) -> Data:
     """The tables and the choices about them. A project brings its own choices, which the arguments amend."""
-    targets = tuple(dict.fromkeys(arguments.target or ()))
     if is_project(arguments.table):
         data = _project_data(arguments.table)
+        targets = _columns(arguments.target, data.table)
         if targets and set(targets) <= set(data.table.names):
             data = data.with_targets(*targets)
     else:
         table = _read_set(arguments.table, "", arguments)
+        targets = _columns(arguments.target, table)
         own = targets if set(targets) <= set(table.names) else ()
         data = _with_own_sets(Data(table, default_setup(table, own)), arguments)
     data = reduce(Data.with_column, arguments.column or (), data)
+    targets = _columns(arguments.target, data.table)
     if targets and targets != data.setup.targets:  # a formula is the target
         data = data.with_targets(*targets)
-    data = data.with_log(*arguments.log or ())
+    data = data.with_log(*_columns(arguments.log, data.table))
     for name, _, unit in (text.rpartition("=") for text in arguments.unit or ()):
         if not name:
             raise AnfisError(f"Write --unit as a column and its unit, such as age=days, not '{unit}'.")
-        data = data.with_unit(name.strip(), unit)
+        data = data.with_unit(as_spelled(name.strip(), data.table.names), unit)
     held_out: dict[str, Any] = {}
     for part in ("check", "test"):
         in_the_same_file = arguments.table if getattr(arguments, f"{part}_sheet") else None

@@ -93,8 +93,14 @@ def find_name(wanted: str, available: Sequence[str]) -> int | None:
         ]
     if len(found) > 1:
         rivals = " and ".join(f"'{available[index]}'" for index in found)
-        raise AnfisError(f"The input '{wanted}' could be {rivals}. Rename one of those columns.")
+        raise AnfisError(f"'{wanted}' could be {rivals}. Rename one of those columns.")
     return found[0] if found else None
+
+
+def as_spelled(typed: str, available: Sequence[str]) -> str:
+    """The name that ``find_name`` takes ``typed`` for; or else ``typed``, for the caller to refuse."""
+    at = find_name(typed, available)
+    return typed if at is None else available[at]
 
 
 def find_names(wanted: Sequence[str], available: Sequence[str]) -> list[int | None]:

@@ -35,6 +35,17 @@ def run(folder, monkeypatch, capsys):
     return lambda *words: (main(words), *capsys.readouterr())
 
 
+def test_columns_may_be_named_in_another_case(run):
+    names = "--target", "B", "--inputs", "A, Dry,Y", "--log", "Y", "--unit", "B=kg", "--lags", "B=1"
+    status, out, _ = run("train", "t.csv", *names, "--method", "lm", "--epochs", "1", "--json")
+    assert (status, json.loads(out)["targets"]) == (0, ["b"])
+    assert json.loads(out)["inputs"] == ["a, dry", "log(y)", "b(t-1)"]
+    assert (
+        "could be 'ab' and 'AB'"
+        in run("train", "t.csv", "--column", "ab = b", "--column", "AB = y", "--target", "Ab")[2]
+    )
+
+
 def test_check_takes_bounds_in_the_units_of_a_log_target(run):
     assert run("check", "m.anfis", "--bounds", "0,100")[0] == 0
     assert run("check", "m.anfis", "--bounds", "0,5")[0] == 1
