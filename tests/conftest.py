@@ -1,10 +1,13 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":  # there, Qt finds no fonts off screen, and draws every letter as a wide box
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already use every core
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

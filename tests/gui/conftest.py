@@ -4,6 +4,7 @@ import traceback
 import pytest
 
 try:
+    from PySide6.QtGui import QFont
     from PySide6.QtWidgets import QApplication
 except ImportError as error:  # Linux without Qt's system libraries
     _obstacle = str(error)
@@ -18,7 +19,10 @@ except ImportError as error:  # Linux without Qt's system libraries
 
 @pytest.fixture(scope="session")
 def application():
-    return QApplication([])
+    application = QApplication([])
+    if sys.platform == "win32":  # off screen, Qt would take whichever font comes first
+        application.setFont(QFont("Segoe UI", 9))
+    return application
 
 
 @pytest.fixture
