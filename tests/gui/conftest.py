@@ -20,8 +20,8 @@ except ImportError as error:  # Linux without Qt's system libraries
 @pytest.fixture(scope="session")
 def application():
     application = QApplication([])
-    if sys.platform == "win32":  # off screen, Qt would take whichever font comes first
-        application.setFont(QFont("Segoe UI", 9))
+    if sys.platform == "win32":  # off screen, Qt would take the first font, which may hold only icons
+        application.setFont(QFont(["Segoe UI", "Selawik"], 9))  # Selawik stands in under Wine
     return application
 
 
