@@ -49,12 +49,16 @@ def logged(rows):
 
 
 def watched(app, title, act):
-    """Do something under a real event loop; print how long it took and the longest gap of a 5 ms timer."""
-    beats, loop = [time.perf_counter()], QEventLoop()
+    """Do something under a real event loop; print how long it took and the longest gap of a 5 ms timer.
+
+    A gap counts for no more than the processor time spent in it, which leaves out the wait for other programs.
+    """
+    beats, spent, loop = [time.perf_counter()], [time.process_time()], QEventLoop()
     runners = app.window.findChildren(Runner)
 
     def beat():
         beats.append(time.perf_counter())
+        spent.append(time.process_time())
         if (
             len(beats) > 4
             and not app.window.workspace.redraws.pending
@@ -69,8 +73,9 @@ def watched(app, title, act):
     QTimer.singleShot(0, act)
     loop.exec()
     timer.stop()
+    stall = np.minimum(np.diff(beats), np.diff(spent)).max()
     print(
-        f"{title:52} {beats[-1] - beats[0]:7.2f} s   longest stall {1e3 * np.diff(beats).max():5.0f} ms",
+        f"{title:52} {beats[-1] - beats[0]:7.2f} s   longest stall {1e3 * stall:5.0f} ms",
         flush=True,
     )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QLocale, QSize, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -17,6 +17,7 @@ from anfis_studio.core.names import checked_name
 from anfis_studio.fis.edits import variables as variable_edits
 from anfis_studio.fis.slots import Role, Slot, slots
 from anfis_studio.fis.words.wording import abridged
+from anfis_studio.gui.figures.figure import RIGHT
 from anfis_studio.gui.qt.shield import shielded
 from anfis_studio.gui.qt.theme import look
 from anfis_studio.gui.session.workspace import Workspace
@@ -56,13 +57,14 @@ def _fill(tree: QTreeWidget, lines: list[tuple[str, str, Qt.ItemFlag]], current:
     while tree.topLevelItemCount() > len(lines):
         tree.takeTopLevelItem(len(lines))
     known, added = tree.topLevelItemCount(), []
+    muted = QBrush(QColor(look.theme.muted))
     for position, (name, figure, flags) in enumerate(lines):
-        item = tree.topLevelItem(position) or QTreeWidgetItem()
+        item = (position < known and tree.topLevelItem(position)) or QTreeWidgetItem()
         item.setText(0, name)
         item.setToolTip(0, as_tooltip(name))
         item.setText(1, figure)
-        item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        item.setForeground(1, QColor(look.theme.muted))
+        item.setTextAlignment(1, RIGHT)
+        item.setForeground(1, muted)
         item.setFlags(flags)
         if position >= known:
             added.append(item)

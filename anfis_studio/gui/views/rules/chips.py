@@ -14,6 +14,7 @@ from anfis_studio.gui.qt.theme import look, tinted
 
 MOST_CONDITIONS, _LONGEST_LINE = 12, 400  # of a rule on screen; a copy has all of it
 _CHIP, CHIP_PADDING = 75, 10  # the opacity of a term's colour behind text; pixels
+_SHORT = {"medium": "med", "very ": "v. ", "about ": "≈"}
 
 
 def smaller(font: QFont) -> QFont:
@@ -21,6 +22,11 @@ def smaller(font: QFont) -> QFont:
     small = QFont(font)
     small.setPointSizeF(0.9 * font.pointSizeF())
     return small
+
+
+def abbreviated(words: str) -> str:
+    """A chip's text for a table that would not fit otherwise."""
+    return re.sub(r"\bmedium\b|\bvery |^about (?=-?\d)| #\d+$", lambda found: _SHORT.get(found[0], ""), words)
 
 
 def _whole(text: str) -> str:

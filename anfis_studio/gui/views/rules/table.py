@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyleOptionViewItem, QWidget
 
+from anfis_studio.analysis.rules.phrases import Clause
 from anfis_studio.analysis.rules.reading import Reading
 from anfis_studio.analysis.rules.table import slope_key
 from anfis_studio.gui.figures.figure import LEFT, write
@@ -16,6 +17,7 @@ from anfis_studio.gui.views.rules.cells import DropDowns, EditableCells
 from anfis_studio.gui.views.rules.chips import (
     CHIP_PADDING,
     MOST_CONDITIONS,
+    abbreviated,
     paint_chip,
     paint_slope,
     rule_text,
@@ -35,7 +37,10 @@ _WIDEST = 170
 class _Chips(DropDowns):
     """Draws a variable's cell: its chip on the left, and its slope on the right."""
 
-    slope_width = _ARROW
+    slope_width, is_tight = _ARROW, False
+
+    def words(self, chip: Clause) -> str:
+        return abbreviated(chip.brief) if self.is_tight else chip.brief
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if not self._cells.is_input(index.column()):
@@ -55,7 +60,7 @@ class _Chips(DropDowns):
             area.setRight(cell.left() - 1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if chip:
-            paint_chip(painter, area, chip.brief, chip.terms, hollow=chip.negated)
+            paint_chip(painter, area, self.words(chip), chip.terms, hollow=chip.negated)
         painter.setPen(look.theme.line)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawLine(option.rect.topRight(), option.rect.bottomRight())
@@ -145,9 +150,11 @@ class RuleTableView(RuleList):
             is_late_input = at >= _MEASURED_COLUMNS and cells.is_input(at)
             for row in cells.order[: 0 if is_late_input else _MEASURED_ROWS]:
                 chip, slope = cells.chip(row, at), cells.slope(row, at)
-                width = small(chip.brief) + CHIP_PADDING + 7 if chip else 0
+                width = small(self._chips.words(chip)) + CHIP_PADDING + 7 if chip else 0
                 needed = max(needed, width + slope_width * bool(slope), plain(cells.display(row, at)) + 14)
-            needed = max(needed, min(heading, 48 if cells.is_input(at) else 110))
+            needed = max(
+                needed, min(heading, 48 if cells.is_input(at) else 70 if self._chips.is_tight else 110)
+            )
             hidden = self.grid.isColumnHidden(at)
             least.append(0 if hidden else min(needed, _WIDEST + slope_width))
             full.append(0 if hidden else max(least[-1], min(heading, _WIDEST)))
@@ -169,10 +176,16 @@ class RuleTableView(RuleList):
         sample = product(cells.order[:_MEASURED_ROWS], range(min(len(cells.headings), _MEASURED_COLUMNS)))
         figures = [slope.text for place in sample if (slope := cells.slope(*place))]
         measure = QFontMetrics(smaller(self.font())).horizontalAdvance
-        for width in (max(map(measure, figures), default=0) + _ARROW // 2, _ARROW):
-            self._chips.slope_width = width
-            least, full = self._widths(width)
-            if sum(full) <= room:
+        # Slopes as figures if there is room, or else as arrows; and last, shorter words.
+        forms = [
+            (max(map(measure, figures), default=0) + _ARROW // 2, False),
+            (_ARROW, False),
+            (_ARROW, True),
+        ]
+        for place, form in enumerate(forms if len(book.inputs) < _MEASURED_COLUMNS else forms[-1:]):
+            self._chips.slope_width, self._chips.is_tight = form
+            least, full = self._widths(form[0])
+            if sum(least if place else full) <= room:
                 break
         if sum(full) <= room:
             spare = min((room - sum(full)) // sum(map(bool, full)), 24)
