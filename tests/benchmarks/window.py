@@ -51,7 +51,7 @@ def logged(rows):
 def watched(app, title, act):
     """Do something under a real event loop; print how long it took and the longest gap of a 5 ms timer.
 
-    A gap counts for no more than the processor time spent in it, which leaves out the wait for other programs.
+    A gap counts for no more than the processor time spent in it, since other programs run too.
     """
     beats, spent, loop = [time.perf_counter()], [time.process_time()], QEventLoop()
     runners = app.window.findChildren(Runner)

@@ -47,12 +47,13 @@ class Worker(QThread):
     def __init__(self, work: Callable[["Worker"], Any]) -> None:
         super().__init__()
         self._work, self._last_report = work, 0.0
-        self.stop_asked = threading.Event()
+        self.stop_asked, self.may_begin = threading.Event(), threading.Event()
         self.result: Any = None
         self.error: Exception | None = None
 
     def run(self) -> None:
         between_pieces.set(give_way)
+        self.may_begin.wait(0.1)  # the view that asked paints first; beside a job it takes twice as long
         try:
             self.result = self._work(self)
         except Exception as error:
@@ -112,6 +113,7 @@ class Runner(QObject):
         self._job.reported.connect(self._on_report)
         self._job.ended.connect(self._on_end)
         self._job.start()
+        QTimer.singleShot(0, self._job.may_begin.set)
         self.busy_changed.emit()
 
     def follow(

@@ -155,7 +155,7 @@ class Window(QMainWindow):
         self.cancel_import = button(
             "Cancel", "Stop reading the file.", workspace.importer.runner.cancel, "link"
         )
-        self._reading = panel(row("Reading…", self._bar, self.cancel_import))
+        self._reading = panel(row("Reading the file…", self._bar, self.cancel_import))
         self._reading.hide()
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().addPermanentWidget(self._reading)

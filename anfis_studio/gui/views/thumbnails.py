@@ -1,8 +1,9 @@
 """Small multiples of every variable's terms."""
 
 import math
+from itertools import islice
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -39,12 +40,14 @@ class _Sheet(QWidget):
         fitting, count = max(self.width() // _LEAST_WIDTH, 1), max(len(self.cards), 3)
         return math.ceil(count / math.ceil(count / fitting))  # the same number on each line
 
-    def places(self) -> dict[Slot, QRectF]:
+    def places(self, within: QRect) -> dict[Slot, QRectF]:
+        """Of the cards on the lines that cross that part of the sheet."""
         columns = self._columns()
+        first, last = (max(y // _HEIGHT, 0) for y in (within.top(), within.bottom()))
         width = self.width() // columns
         return {
             slot: QRectF(i % columns * width, i // columns * _HEIGHT, width - 4, _HEIGHT - 4)
-            for i, slot in enumerate(self.cards)
+            for i, slot in islice(enumerate(self.cards), first * columns, (last + 1) * columns)
         }
 
     def rearrange(self) -> None:
@@ -72,12 +75,11 @@ class _Sheet(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for slot, place in self.places().items():
-                if place.intersects(QRectF(event.rect())):
-                    painter.drawPixmap(place.topLeft(), self._picture(slot, place))
+            for slot, place in self.places(event.rect()).items():
+                painter.drawPixmap(place.topLeft(), self._picture(slot, place))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for slot, place in self.places().items():
+        for slot, place in self.places(self.rect()).items():
             if place.contains(event.position()):
                 self._owner.document.select(slot)
                 self._owner.document.navigated.emit("Membership")
@@ -123,10 +125,11 @@ class Thumbnails(SystemView):
     def refresh(self) -> None:
         system, document = abridged(self.system), self.document
         rule = None if document.rule is None else system.rules[document.rule]
+        selected = document.slot if self._marks_selection else None
         cards = {
             slot: (
                 slot.variable(system),
-                self._marks_selection and slot == document.slot,
+                slot == selected,
                 rule is not None,
                 slot.condition(rule) if rule else None,
             )

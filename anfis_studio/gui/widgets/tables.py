@@ -28,6 +28,7 @@ Role = Qt.ItemDataRole
 clipboard = QGuiApplication.clipboard
 _ROOT = QModelIndex()
 _MOST_COPIED = 200_000  # cells
+_MOST_FITTED = 100  # columns; later ones have the default width
 _LONGEST_DRAWN = 600  # characters; Qt lays out all of a cell's text before it cuts it short
 _UNUSED_ROLES = {int(Role.FontRole), int(Role.DecorationRole), int(Role.SizeHintRole)}  # asked of every cell
 
@@ -222,11 +223,9 @@ class Grid(QTableView):
     def fit_columns(self, widest: int = 260, spare: int = 22) -> None:
         """Size each column to its heading and first cells."""
         measure = self.fontMetrics().horizontalAdvance
-        for column, heading in enumerate(self.cells.headings):
-            texts = [self.cells.display(row, column) for row in self.cells.order[: 12 if column < 40 else 0]]
-            width = min(max(map(measure, [heading, *texts])) + spare, widest)
-            if column < 40 or width > self.columnWidth(column):
-                self.setColumnWidth(column, width)
+        for column, heading in enumerate(self.cells.headings[:_MOST_FITTED]):
+            texts = [self.cells.display(row, column) for row in self.cells.order[: 12 if column < 20 else 1]]
+            self.setColumnWidth(column, min(max(map(measure, [heading, *texts])) + spare, widest))
 
     def _selected_spans(self) -> list[QItemSelectionRange]:
         selection = self.selectionModel().selection()

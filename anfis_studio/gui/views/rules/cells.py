@@ -29,6 +29,15 @@ from anfis_studio.gui.views.view import SystemView
 from anfis_studio.gui.widgets.controls import Dropdown, as_tooltip
 from anfis_studio.gui.widgets.tables import Cells, Index, Role
 
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_FLAGS = {
+    "number": _FIXED,
+    "rows": _FIXED,
+    "error": _FIXED,
+    "locked": _FIXED | Qt.ItemFlag.ItemIsUserCheckable,
+}
+
 
 @shielded
 class RuleCells(Cells):
@@ -206,9 +215,7 @@ class EditableCells(RuleCells):
         return super().extra(row, column, role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        kinds = dict.fromkeys(("number", "rows", "error"), Qt.ItemFlag.NoItemFlags)
-        kinds["locked"] = Qt.ItemFlag.ItemIsUserCheckable
-        return super().flags(index) | kinds.get(self._parts[index.column()], Qt.ItemFlag.ItemIsEditable)
+        return _FLAGS.get(self._parts[index.column()], _EDITABLE)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         row, part, shown = self.order[index.row()], self._parts[index.column()], self.system

@@ -74,6 +74,7 @@ class RuleList(SystemView):
         design, assessment = self.document.part, self.analyst.part_assessment
         assert design is not None
         dataset = assessment.dataset if assessment else None
+        is_another = self.differs("design", design.identity)
         if self.differs("rules", design.system, design.recipe, dataset):
             read = partial(RuleBook, design.unsettled_model, dataset)
             size = len(design.system.rules) * len(design.system.inputs)
@@ -81,7 +82,9 @@ class RuleList(SystemView):
                 self._runner.cancel()
                 self._land(read())
             else:
-                self.grid.hint = "Reading the rules…"
+                self.grid.hint = "Putting the rules into words…"
+                if is_another:  # another design's rules must not stand in
+                    self.cells.reshape((), 0)
                 self._runner.follow(lambda job: _worded(read()), self._land_late, self.notice.say)
         lit = self.document.rule
         if lit is not None and lit < len(self.cells.order) and lit not in self.grid.selected_rows():
