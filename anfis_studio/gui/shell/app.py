@@ -66,6 +66,7 @@ def launch(path: str | None = None, demo: Project | None = None) -> int:
         window.filing.open(Path(path))
     window.show()
     # Loaded once the window is up, so that neither the start nor the first drag waits for it.
-    QTimer.singleShot(200, window, Thread(target=import_module, args=("scipy.linalg",)).start)
+    loader = Thread(target=import_module, args=("scipy.linalg",))  # named, as Qt's timer keeps no reference
+    QTimer.singleShot(200, window, loader.start)
     window.offer_recovery()
     return application.exec()
