@@ -26,6 +26,8 @@ from anfis_studio.learn.start.structures import Size, preview
 from anfis_studio.project.runs import at_lowest_checking_error
 from anfis_studio.project.settings import AUTO, CURRENT, STRUCTURE_LABELS, Settings
 
+_ROOM_FOR_TWO_PLOTS = 640  # a screen's height; 1366x768 at 125 % has less, and Results has the second plot
+
 
 def _size(data: Data, settings: Settings) -> Size:
     options: dict[str, Any] = {
@@ -172,8 +174,9 @@ class TrainingPanel(View):
         if assessment is None and self.analyst.analysis is None and design and self.document.project.data:
             return  # the figures are on their way; keep the layout still
         classes = bool(assessment and assessment.dataset.recipe.classes)
-        self.fit.setVisible(assessment is not None and not classes)
-        self.confusion.setVisible(classes)
+        roomy = self.screen().availableSize().height() >= _ROOM_FOR_TWO_PLOTS
+        self.fit.setVisible(roomy and assessment is not None and not classes)
+        self.confusion.setVisible(roomy and classes)
         output = slot.index * (slot.role == "output" and self.analyst.part_assessment is not None)
         if assessment is not None and self.differs("fit", assessment, output, self.document.rule):
             if classes:
