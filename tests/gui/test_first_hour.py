@@ -5,11 +5,13 @@ from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from anfis_studio import example
 from anfis_studio.gui.dialogs.manual import PAGE_OF_VIEW, _anchor
+from anfis_studio.gui.dialogs.mapping import needs_matching
 from anfis_studio.gui.shell.window import VIEWS
 from anfis_studio.gui.views.data import columns
 from tests.gui.driver import EVERY_VIEW
@@ -72,6 +74,19 @@ def test_a_table_with_other_names_is_matched_to_the_design(app, tmp_path):
         app.choose(choice, name)
     app.click(app.dialog.apply)
     assert app.assessment.dataset.recipe.input_columns == ["b", "a"]
+
+
+def test_a_new_system_takes_the_names_and_ranges_of_its_columns(app):
+    app.click(app.window.welcome.examples["solar"])
+    app.press("Ctrl+Shift+M")
+    app.command("match")
+    table, dialog = app.document.project.data.table, app.dialog
+    for choice, name in zip(dialog.choices.values(), table.names, strict=True):
+        app.choose(choice, name)
+    app.click(dialog.apply)
+    assert (*app.system.input_names, *app.system.output_names) == table.names
+    assert app.system.outputs[0].mfs[-1].params[1] == pytest.approx(table["mpp_voltage"].max())
+    assert not needs_matching(app.document.project)
 
 
 def test_a_new_project_has_a_surface_over_two_inputs_again(app):

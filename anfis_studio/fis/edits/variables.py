@@ -1,5 +1,6 @@
 """Edits to a system's variables, and whole new systems. Rules and Sugeno consequents follow."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from anfis_studio.core.arrays import Floats
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.names import checked_name, unused_name
 from anfis_studio.fis.edits.rules import meaningful
@@ -147,6 +149,16 @@ def set_range(system: System, slot: Slot, low: float, high: float, *, rescale: b
     if variable.default is not None:
         variable = replace(variable, default=scale * variable.default + offset)
     return slot.with_variable(system, replace(variable, mfs=tuple(map(stretched, variable.mfs))))
+
+
+def taking_after(system: System, slot: Slot, name: str, values: Floats) -> System:
+    """Give a new variable a column's range and, unless it has been named, the column's name."""
+    variable, known = slot.variable(system), values[np.isfinite(values)]
+    if variable.range != NEW_RANGE or not is_evenly_spread(variable) or len(np.unique(known)) < 2:
+        return system
+    if re.fullmatch(rf"{slot.role}\d+", variable.name):
+        system = rename_variable(system, slot, name)
+    return set_range(system, slot, float(known.min()), float(known.max()), rescale=True)
 
 
 def _as_constant(sets: list[Condition], conclusion: Condition) -> Condition:

@@ -7,8 +7,11 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.fis.edits.variables import taking_after
+from anfis_studio.fis.slots import slots
 from anfis_studio.gui.dialogs.dialog import Dialog
 from anfis_studio.gui.session.workspace import Workspace
+from anfis_studio.gui.views.tree.actions import is_tree
 from anfis_studio.gui.widgets.controls import button, explained, label
 from anfis_studio.gui.widgets.layouts import column, form, panel, scrolling
 from anfis_studio.model.columns import present_mapping
@@ -86,6 +89,12 @@ def match_design(parent: QWidget, workspace: Workspace) -> None:
     def keep(mapping: dict[str, str]) -> None:
         if document.project.current is design:
             matched = replace(design, recipe=model.mapped(mapping, names).recipe)
+            for slot in () if design.system.rules or is_tree(design) else slots(design.system):
+                name = mapping.get(slot.variable(design.system).name)
+                if name and (source := data.table.column(name)).kind == "number":
+                    matched = matched.with_system(
+                        taking_after(matched.system, slot, source.name, source.values)
+                    )
             project = document.project.with_design(matched)
             settings = project.settings.choosing(CURRENT, project.settings.method)
             document.apply("Match columns", replace(project, settings=settings))

@@ -51,6 +51,7 @@ class SeveralDialog(Dialog):
             self._train,
             "primary",
         )
+        self.train.setDefault(True)
         groups = row(
             *(
                 column(label(heading, "muted"), *(self.methods[each.name] for each in group), None)

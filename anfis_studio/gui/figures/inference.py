@@ -11,6 +11,7 @@ from anfis_studio.analysis.plots.charts import outline
 from anfis_studio.analysis.plots.footprints import around, band
 from anfis_studio.analysis.trace import Trace, without_round_off
 from anfis_studio.core.arrays import Floats
+from anfis_studio.core.names import shortened
 from anfis_studio.core.text import digits_within, number
 from anfis_studio.data.table import Table
 from anfis_studio.fis.edits.terms import extent
@@ -53,6 +54,10 @@ class InferenceFigure:
     @cached_property
     def _spans(self) -> list[tuple[float, float]]:
         return [extent(variable) for variable in self.trace.system.inputs + self.trace.system.outputs]
+
+    @cached_property
+    def _short(self) -> dict[str, str]:
+        return shortened([feature.quantity for feature in self.trace.features])
 
     def _alphas(self, full: int) -> list[int]:
         """An opacity for each of the ends."""
@@ -138,7 +143,10 @@ class InferenceFigure:
                 continue
             feature, silent = trace.features[position], output >= 0 and trace.no_rule[output]
             write(
-                painter, QRectF(box.left(), area.top() + 2, box.width(), line), feature.quantity, theme.text
+                painter,
+                QRectF(box.left(), area.top() + 2, box.width(), line),
+                self._short[feature.quantity],
+                theme.text,
             )
             text = (
                 "no rule fired" if silent else feature.text(values[position], digits_within(*variable.range))

@@ -48,7 +48,7 @@ from anfis_studio.gui.views.tree.view import TreeView
 from anfis_studio.gui.views.view import LazyTabs, View
 from anfis_studio.gui.views.welcome import Welcome
 from anfis_studio.gui.widgets.banner import Banner, Offer
-from anfis_studio.gui.widgets.controls import button
+from anfis_studio.gui.widgets.controls import button, label
 from anfis_studio.gui.widgets.layouts import column, panel, row, split
 from anfis_studio.gui.widgets.plots import FigureHolder
 from anfis_studio.project.design import Project
@@ -156,9 +156,11 @@ class Window(QMainWindow):
             "Cancel", "Stop reading the file.", workspace.importer.runner.cancel, "link"
         )
         self._reading = panel(row("Reading the file…", self._bar, self.cancel_import))
-        self._reading.hide()
+        self._writing = label("Writing the file…")
         self.statusBar().addWidget(self.status, 1)
-        self.statusBar().addPermanentWidget(self._reading)
+        for widget in (self._reading, self._writing):
+            self.statusBar().addPermanentWidget(widget)
+            widget.hide()
 
     def _connect(self) -> None:
         document, importer = self.document, self.workspace.importer
@@ -343,6 +345,7 @@ class Window(QMainWindow):
             )
 
     def _on_writer_change(self) -> None:
+        self._writing.setVisible(self.filing.writer.busy)
         if self._closing and not self.filing.writer.busy:
             QTimer.singleShot(0, self, self.close)
 

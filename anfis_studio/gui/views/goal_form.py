@@ -12,6 +12,7 @@ from anfis_studio.analysis.seek.goal import Goal
 from anfis_studio.analysis.seek.question import answer_names, spans
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.formula import quoted
+from anfis_studio.core.names import shortened
 from anfis_studio.core.text import number, typed_number
 from anfis_studio.gui.widgets.controls import Dropdown, ShortLabel, explained, label
 from anfis_studio.gui.widgets.layouts import clear, column
@@ -111,13 +112,13 @@ class GoalForm(QWidget):
         outputs = [GoalLine(name) for name in answer_names(subject)]
         inputs = [GoalLine(factor.name, factor.labels, tuple(span)) for factor, span in ends]
         self.lines = {line.name: line for line in outputs + inputs}
-        at, controls = 0, list[QWidget]()
+        at, controls, short = 0, list[QWidget](), shortened(list(self.lines))
         for title, lines in (("Outputs", outputs), ("Inputs", inputs)):
             self._grid.addWidget(label(title, "heading"), at, 0, 1, 4)
             for place, line in enumerate(lines, at + 1):
-                caption = ShortLabel(line.name)
+                caption = ShortLabel(short[line.name])
                 caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-                caption.setFixedWidth(110)
+                caption.setFixedWidth(120)
                 for across, widget in enumerate((caption, line.wish, *line.fields)):
                     self._grid.addWidget(widget, place, across)
                 controls += [line.wish, *line.fields]

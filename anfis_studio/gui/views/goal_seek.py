@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from anfis_studio.analysis.assessment import percent
 from anfis_studio.analysis.explain.subject import Subject
@@ -91,6 +91,8 @@ class GoalSeekView(ExplainingView):
         self.points.show_rows(solution.trade_off_table() if solution else [])
         for grid in (self.grid, self._curve):
             grid.fit_columns(160, spare=16)
+        if solution:  # long names give way, or the last row's figures would be cut off
+            self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         chart = solution.chart() if solution else None
         self.chart.show_figure(ChartFigure(chart) if chart else None)
         self._trade_off.setVisible(chart is not None)

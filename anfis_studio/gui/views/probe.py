@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSlider
 
+from anfis_studio.core.names import shortened
 from anfis_studio.core.text import digits_within
 from anfis_studio.data.prepare.recipe import Feature
 from anfis_studio.fis.edits.terms import extent
@@ -62,6 +63,7 @@ class ProbeBar(SystemView):
     def _rebuild(self, shown: list[int]) -> None:
         clear(self._grid)
         self.fields, self.sliders = {}, {}
+        short = shortened([self._features[index].label for index in shown])
         for position, index in enumerate(shown):
             name = self._features[index].label
             slider = self.sliders[index] = QSlider(Qt.Orientation.Horizontal)
@@ -70,7 +72,7 @@ class ProbeBar(SystemView):
             slider.valueChanged.connect(partial(self._slide, index))
             field = self.fields[index] = Field(f"Type a value of {name}.", partial(self._type, index))
             field.setFixedWidth(84)
-            caption = ShortLabel(name)
+            caption = ShortLabel(short[name])
             caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             caption.setMaximumWidth(110)
             line, place = divmod(position, _COLUMNS)

@@ -68,10 +68,10 @@ class SurfaceView(SystemView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._runner = Runner(self)
-        self._second: int | None = 1
-        self.first = Dropdown("The input along the first axis.", self._on_choice)
+        self._axes: tuple[int, int | None] | None = None  # once the user has chosen
+        self.first = Dropdown("The input along the first axis.", self._choose_axes)
         self.second = Dropdown(
-            "The input along the second axis; with none, the output is a curve.", self._choose_second
+            "The input along the second axis; with none, the output is a curve.", self._choose_axes
         )
         self.output = Dropdown("The output to show.", self._on_choice)
         self.form = Dropdown("Show the surface in perspective, or from above.", self._on_choice)
@@ -104,15 +104,14 @@ class SurfaceView(SystemView):
         self.lay_out(column(top, (self.canvas, 1), (self.curve, 1), self.probe, self.warning), MARGIN)
 
     def _forget_choices(self) -> None:
-        self._second = 1
-        for choice in (self.first, self.output):
-            choice.setCurrentIndex(0)
+        self._axes = None
+        self.output.setCurrentIndex(0)
 
     def _on_choice(self, _: object) -> None:
         self.invalidate()
 
-    def _choose_second(self, index: int | None) -> None:
-        self._second = index
+    def _choose_axes(self, _: object) -> None:
+        self._axes = self.first.value, self.second.value
         self.invalidate()
 
     def _data(self, inputs: list[int], output: int) -> Floats:
@@ -123,10 +122,17 @@ class SurfaceView(SystemView):
     def refresh(self) -> None:
         assert self.document.part is not None
         system, held, model = self.system, self.document.probe, self.document.part.unsettled_model
-        names = list(enumerate(feature.quantity for feature in model.recipe_for().inputs))
-        self.first.offer(names, self.first.value)
+        recipe = model.recipe_for()
+        names = list(enumerate(feature.quantity for feature in recipe.inputs))
+        # It opens on inputs that the rules tell apart, and that are not computed from others.
+        usual = sorted(
+            range(len(names)),
+            key=lambda at: (recipe.follows(recipe.inputs[at]), len(system.inputs[at].mfs) < 2),
+        )
+        first, second, *_ = self._axes or (*usual, None)
+        self.first.offer(names, first)
         self.second.offer(
-            [*(pair for pair in names if pair[0] != self.first.value), (None, "(none)")], self._second
+            [*(pair for pair in names if pair[0] != self.first.value), (None, "(none)")], second
         )
         self.output.offer(enumerate(output.name for output in model.outputs), self.output.value)
         inputs = [index for index in (self.first.value, self.second.value) if index is not None]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from anfis_studio.analysis.explain.subject import Subject
 from anfis_studio.core.arrays import Floats
+from anfis_studio.core.names import shortened
 from anfis_studio.core.text import rough
 from anfis_studio.gui.widgets.controls import Dropdown, Field, ShortLabel, explained
 from anfis_studio.gui.widgets.layouts import clear, column
@@ -35,9 +36,10 @@ class FactorControls(QWidget):
     def _rebuild(self, subject: Subject) -> None:
         clear(self._grid)
         self.fields, self.sliders, self.choices = {}, {}, {}
+        short = shortened([subject.factors[at].label for at in self._shown])
         for line, at in enumerate(self._shown):
             factor = subject.factors[at]
-            caption, enter = ShortLabel(factor.label), partial(self.entered.emit, at)
+            caption, enter = ShortLabel(short[factor.label]), partial(self.entered.emit, at)
             caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             caption.setMaximumWidth(130)
             self._grid.addWidget(caption, line, 0)
