@@ -142,7 +142,7 @@ class Window(QMainWindow):
         left = split(Qt.Orientation.Vertical, (self.variables, 3), (self.designs, 2))
         right = self._training_card = panel(column(self.training), "card")
         left.setMinimumWidth(165)
-        right.setMinimumWidth(280)
+        right.setMinimumWidth(250)
         self._panels = split(Qt.Orientation.Horizontal, (left, 178), (self.views, 870), (right, 296))
         self._panels.setStretchFactor(1, 1)
         self._panels.setSizes([180, 860, 300])
