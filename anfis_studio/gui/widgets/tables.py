@@ -252,7 +252,7 @@ class Grid(QTableView):
         if not self.cells.order:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(look.theme.muted))
-                painter.drawText(self.viewport().rect(), CENTRE, self.hint)
+                painter.drawText(self.viewport().rect(), CENTRE | Qt.TextFlag.TextWordWrap, self.hint)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
