@@ -35,7 +35,10 @@ def regression_metrics(actual: Floats, predicted: Floats) -> Metrics:
     """RMSE, MAE, MAPE, R² and NDEI (RMSE over the target's standard deviation) of one output."""
     misses, error = np.abs(predicted - actual), rmse(actual, predicted)
     ndei = error / float(actual.std()) if actual.min() < actual.max() else np.nan
-    mape = 100 * float(np.mean(misses / np.abs(actual))) if actual.all() else np.nan
+    sizes = np.abs(actual)
+    mape = (
+        100 * float(np.mean(misses / sizes)) if sizes.min() > 1e-13 * sizes.max() else np.nan
+    )  # 0, but for rounding
     return {"RMSE": error, "MAE": float(misses.mean()), "MAPE %": mape, "R²": 1 - ndei * ndei, "NDEI": ndei}
 
 

@@ -1,8 +1,9 @@
 """Designs side by side."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from anfis_studio.analysis.metrics import figure
 from anfis_studio.analysis.plots.charts import Chart
@@ -57,13 +58,18 @@ def comparison(
     return rows, remark if unlike else ""
 
 
+def score_text(scores: Mapping[str, float], name: str, written: Callable[[float], str]) -> str:
+    """One of a design's scores, for reading."""
+    if "RMSE" in name and scores.get(name.replace("RMSE", "R²")) == 1:
+        return "≈ 0"  # only rounding, as for a system on its own samples
+    return f"{scores[name]:.1%}" if "accuracy" in name else written(scores[name])
+
+
 def headline(scores: Mapping[str, float] | None) -> str:
     """The one figure to list a design by: its checking error or accuracy, or else that of training."""
     for name in ("checking accuracy", "checking RMSE", "training accuracy", "training RMSE"):
         if scores and name in scores:
-            if "RMSE" in name and scores.get(name.replace("RMSE", "R²")) == 1:
-                return "≈ 0"  # only rounding, as for a system on its own samples
-            return f"{scores[name]:.1%}" if "accuracy" in name else number(scores[name], 3)
+            return score_text(scores, name, partial(number, digits=3))
     return ""
 
 

@@ -7,6 +7,7 @@ from anfis_studio.gui.session.workspace import Workspace
 from anfis_studio.gui.views.view import View
 from anfis_studio.gui.widgets.controls import ShortLabel, button
 from anfis_studio.gui.widgets.layouts import row
+from anfis_studio.project.comparison import score_text
 
 
 class Status(View):
@@ -29,8 +30,8 @@ class Status(View):
     def refresh(self) -> None:
         design, analysis, assessment = self.document.design, self.analyst.analysis, self.analyst.assessment
         parts = [size(design.system)] if design else []
-        for name, value in (assessment.scores() if assessment else {}).items():
-            parts.append(f"{name} {value:.1%}" if "accuracy" in name else f"{name} {figure(value)}")
+        scores = assessment.scores() if assessment else {}
+        parts += [f"{name} {score_text(scores, name, figure)}" for name in scores]
         self.figures.setText("     ·     ".join(parts))
         self.problems.setVisible(design is not None)
         if analysis is None or analysis.problems is not None:
