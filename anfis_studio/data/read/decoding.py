@@ -44,12 +44,12 @@ def _is_telling(raw: bytes) -> bool:
 
 
 def _detect(file: BinaryIO) -> str:
+    file.seek(0)
+    if not any(map(_is_telling, iter(lambda: file.read(100_000), b""))):
+        return "utf-8"
     import chardet
 
-    # Lines of plain digits would drown the evidence.
     file.seek(0)
-    is_plain = not any(map(_is_telling, iter(lambda: file.read(100_000), b"")))
-    file.seek(0)
-    telling = filter(_is_telling, () if is_plain else file)
+    telling = filter(_is_telling, file)  # lines of plain digits would drown the evidence
     found = chardet.detect(b"".join(islice(telling, 200)), include_encodings=ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"

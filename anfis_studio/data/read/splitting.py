@@ -135,6 +135,8 @@ def _is_data(cells: list[Cell]) -> bool:
 def _split_alone(line: str, separator: str) -> list[Cell]:
     if separator == SPACE:
         return _tokens(line)
+    if separator not in line:
+        return [line.strip()]
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
