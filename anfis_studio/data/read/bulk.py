@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from anfis_studio.core.arrays import reuse_large_blocks
 from anfis_studio.data.read import columns
 from anfis_studio.data.read.cells import MISSING_WORDS
 from anfis_studio.data.read.columns import Chunk
@@ -30,8 +31,9 @@ class BulkParser:
             and mark == self.decimal
             and any(map(columns.is_filled, head[index]))
         ]
+        reuse_large_blocks()
 
-    def parse(self, text: str, first_line: int) -> tuple[NDArray[np.int64], list[Chunk]] | None:
+    def parse(self, text: str, lines: range) -> tuple[NDArray[np.int64], list[Chunk]] | None:
         """Line numbers and columns; None for a block with irregular rows, which needs a closer look."""
         chunks = self._read(text, self.plain) if self.plain else None
         if chunks is None:
@@ -39,12 +41,12 @@ class BulkParser:
         numbers = [i for i in self.plain if chunks[i].dtype != object]
         if inexact := [i for i in numbers if (np.abs(chunks[i]) >= EXACT_INTEGERS).any()]:
             chunks = self._read(text, [i for i in numbers if i not in inexact]) or chunks
-        lines = np.arange(occurrences("\n", text) + (not text.endswith("\n")))
-        if len(lines) != len(chunks[0]):
-            lines = np.flatnonzero([bool(line.strip()) for line in text.split("\n")])
-        if len(lines) != len(chunks[0]) or self._has_gaps(text, chunks):
+        filled = np.arange(len(lines))
+        if len(filled) != len(chunks[0]):
+            filled = np.flatnonzero([bool(line.strip()) for line in text.split("\n")])
+        if len(filled) != len(chunks[0]) or self._has_gaps(text, chunks):
             return None
-        return first_line + lines, chunks
+        return lines.start + filled, chunks
 
     def _read(self, text: str, plain: list[int]) -> list[Chunk] | None:
         import pandas as pd
@@ -94,7 +96,8 @@ def _cells(values: Chunk) -> Chunk:
     if values.dtype != object:
         return values.astype(float, copy=False)
     text = columns.joined(values)
-    if text and text.isascii() and not any(space in text for space in ("\t", "\n", " \0", "\0 ")):
+    spaces = ("\t", "\n", " \0", "\0 ") if text and " " in text else ("\t", "\n")  # pairs are slow to find
+    if text and text.isascii() and not any(space in text for space in spaces):
         return values  # all text, with nothing to trim
     cells = [
         str(cell).strip() if type(cell) is not float else cell if cell == cell else ""

@@ -28,7 +28,7 @@ _COMPACT_DATE = re.compile(rf"{COMPACT_DAY}(?:(?:[01]\d|2[0-3])(?:[0-5]\d){{0,2}
 
 def is_filled(chunk: Chunk) -> bool:
     """Whether a chunk holds anything but empty text."""
-    return chunk.dtype != object or bool((chunk != "").any())
+    return chunk.dtype != object or chunk.tolist().count("") < len(chunk)
 
 
 def joined(chunk: Chunk) -> str | None:
@@ -215,6 +215,8 @@ def _plain_numbers(chunk: Chunk, mark: str) -> NDArray[np.float64]:
     """The cells that need no more than ``float``; NaN for the rest."""
     if chunk.dtype != object:
         return chunk.astype(float)
+    if not is_filled(chunk):
+        return np.full(len(chunk), math.nan)
     values = []
     for cell in chunk.tolist():
         if isinstance(cell, str):

@@ -40,13 +40,13 @@ _NOT_TABLES = {
 def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Progress) -> Table:
     """The table in a text of about ``size`` characters."""
     blocks = _blocks(stream, size, progress)
-    _, head = next(blocks, (1, ""))
+    head = next(blocks, "")
     _check_is_table(head)
     declared = find_declarations(head)
     if declared and not options.transpose and options.header_row in (None, declared.header_row or None):
         lines_above, head = head.count("\n", 0, declared.end), head[declared.end :]
         if not declared.header_row:
-            head, blocks = double_quoted(head), ((line, double_quoted(text)) for line, text in blocks)
+            head, blocks = double_quoted(head), map(double_quoted, blocks)
         sample = _sample(head, None)
         splitter = Splitter(options.separator or guess_separator(sample), sample)
         options, head = replace(options, separator=splitter.separator), "\n" * lines_above + head
@@ -57,7 +57,7 @@ def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Pr
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', head, re.IGNORECASE):
         head, options = head[stated.end() :], replace(options, separator=options.separator or stated[1])
     if _has_row_terminators(_sample(head, options.header_row)):
-        head, blocks = _TERMINATOR.sub("", head), ((line, _TERMINATOR.sub("", text)) for line, text in blocks)
+        head, blocks = _TERMINATOR.sub("", head), (_TERMINATOR.sub("", text) for text in blocks)
     head = _with_name_for_row_numbers(head)
     sample = _sample(head, options.header_row)
     splitter = Splitter(options.separator or guess_separator(sample), sample)
@@ -77,17 +77,19 @@ def read_delimited(stream: TextIO, size: int, options: ReadOptions, progress: Pr
 
 def _gather(
     head: str,
-    blocks: Iterator[tuple[int, str]],
+    blocks: Iterator[str],
     splitter: Splitter,
     options: ReadOptions,
     size: int,
     progress: Progress,
     declared: Declarations | None = None,
 ) -> Table:
-    rows = splitter.rows(head)
+    rows, after_head = splitter.rows(head), 1 + occurrences("\n", head)
     first_rows = list(islice(rows, HEAD_ROWS + (options.header_row or 0)))
     if options.transpose or (not declared and lies_sideways(first_rows, options)):
-        rest = chain.from_iterable(splitter.rows(text, line) for line, text in blocks)
+        rest = chain.from_iterable(
+            splitter.rows(text, lines.start) for lines, text in _numbered(blocks, after_head)
+        )
         return table_from_rows(chain(first_rows, rows, rest), options, progress)
     spaced = options.separator == SPACE
     builder = TableBuilder(
@@ -96,39 +98,47 @@ def _gather(
         else find_layout(first_rows, options.header_row, spaced=spaced)
     )
     builder.add_rows(first_rows)
-    bulk = None
+    bulk, numbered = None, _numbered(blocks, after_head)
     if size > BULK_CHARACTERS and builder.chunks[0]:
         bulk = BulkParser(builder.chunks, builder.layout.least, options)
         for line, _ in islice(rows, 1):  # The rest of the head goes the quick way too.
-            blocks = chain([(line, head.split("\n", line - 1)[-1])], blocks)
+            numbered = _numbered(chain(head.split("\n", line - 1)[-1:], blocks), line)
     else:
         builder.add_rows(rows)
-    for line, text in blocks:
-        if bulk and (parsed := bulk.parse(text, line)):
+    for lines, text in numbered:
+        if bulk and (parsed := bulk.parse(text, lines)):
             builder.add_columns(*parsed)
         else:
-            builder.add_rows(splitter.rows(text, line))
+            builder.add_rows(splitter.rows(text, lines.start))
     return builder.finish(options, progress)
 
 
-def _blocks(stream: TextIO, size: int, progress: Progress) -> Iterator[tuple[int, str]]:
-    """Whole lines, each block with the number of its first, and not cut inside a quoted cell."""
-    line, done = 1, 0
+def _numbered(blocks: Iterator[str], first: int) -> Iterator[tuple[range, str]]:
+    """Each block with the numbers of its lines."""
+    for text in blocks:
+        end = first + occurrences("\n", text)
+        yield range(first, end + (not text.endswith("\n"))), text
+        first = end
+
+
+def _blocks(stream: TextIO, size: int, progress: Progress) -> Iterator[str]:
+    """Whole lines, not cut inside a quoted cell."""
+    done = 0
     while text := stream.read(BLOCK_CHARACTERS):
-        if line == 1:
+        if not done:
             _check_is_text(text)
         parts = [text, _line(stream)]
         quotes = occurrences('"', text) + parts[1].count('"')
         # The bound keeps an inch mark from drawing the whole file into one block.
-        while (quotes % 2 and len(parts) < 200) or (line == 1 and len(parts) < 20):
+        while (quotes % 2 and len(parts) < 200) or (not done and len(parts) < 20):
             parts.append(_line(stream))
             quotes += parts[-1].count('"')
         text = "".join(parts)
         progress(GATHERING_SHARE * min(done / size, 1))
         if "\0" in text:  # Loggers pad with NUL.
             text = text.replace("\0", "")
-        yield line, text.removesuffix("\x1a")  # DOS ends with Ctrl+Z.
-        line, done = line + occurrences("\n", text), done + len(text)
+        yield text.removesuffix("\x1a")  # DOS ends with Ctrl+Z.
+        done += len(text)
 
 
 def _line(stream: TextIO) -> str:
