@@ -131,10 +131,20 @@ _HOMES = {
 if not TYPE_CHECKING:  # a type checker goes by the imports above
     __all__ = sorted(name for names in _HOMES.values() for name in names)
 
+    def _guarded(public):
+        from anfis_studio.core.arguments import guarded
+
+        if not isinstance(public, type):
+            public = guarded(public)
+            public.__module__ = __name__  # where pickle finds it
+        elif hasattr(public, "__dataclass_fields__"):
+            public.__init__ = guarded(public.__init__)
+        return public
+
     def __getattr__(name):
         for module, names in _HOMES.items():
             if name in names:
-                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                globals()[name] = _guarded(getattr(import_module(f"{__name__}.{module}"), name))
                 return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

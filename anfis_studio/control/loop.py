@@ -10,6 +10,7 @@ from anfis_studio.control.equations import Equations, parse_equations
 from anfis_studio.control.learned import Learned
 from anfis_studio.control.structures import COSTS
 from anfis_studio.control.transfer import Transfer, parse_transfer
+from anfis_studio.core.arguments import guarded
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.model.predictor import Predictor
 
@@ -122,6 +123,7 @@ class Loop:
                 f"plant offers only: {', '.join(names)}. Describe it by equations, one for each state."
             )
 
+    @guarded
     def scenario(self, name: str | None = None) -> Scenario:
         """The scenario of that name; by default the first."""
         for scenario in self.scenarios:
@@ -139,9 +141,3 @@ class Loop:
     def _conditions(self) -> object:
         hardware = replace(self.controller, structure="pid", gains=(1.0,) * 4, setpoint_weight=1.0)
         return self.plant, hardware, self.duration, self.scenarios, self.cost
-
-
-def require_loop(given: object) -> None:
-    """Refuse anything else where a loop is needed."""
-    if not isinstance(given, Loop):
-        raise AnfisError(f"Give the system, then a Loop such as Loop('1/s'), not a {type(given).__name__}.")

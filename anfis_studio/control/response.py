@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from anfis_studio.control.law import Block
-from anfis_studio.control.loop import Loop, Scenario, require_loop
+from anfis_studio.control.loop import Loop, Scenario
 from anfis_studio.control.runs import Stop, load_sample, setpoints, trace
 from anfis_studio.control.tables import can_tabulate, lookup
 from anfis_studio.core.arrays import Floats
@@ -237,7 +237,6 @@ def simulate(
     >>> response.stable, round(response.output[-1], 2).item()
     (True, 1.0)
     """
-    require_loop(loop)
     chosen = scenario if isinstance(scenario, Scenario) else loop.scenario(scenario)
     return _respond(loop, chosen, system, should_stop=should_stop)
 

@@ -9,7 +9,7 @@ import numpy as np
 from anfis_studio.control.controller import Controller
 from anfis_studio.control.costs import Judge
 from anfis_studio.control.law import Block
-from anfis_studio.control.loop import Loop, require_loop
+from anfis_studio.control.loop import Loop
 from anfis_studio.control.pid import PID, equivalent, pid_of
 from anfis_studio.control.runs import Stop
 from anfis_studio.control.search import covariance_adaptation
@@ -265,7 +265,6 @@ def tune_loop(
     >>> tuned.cost < tuned.start_cost
     True
     """
-    require_loop(loop)
     if start not in STARTS:
         raise AnfisError(f"Tuning starts from {' or '.join(STARTS)}, not from '{start}'.")
     if (samples := loop.steps * len(loop.scenarios)) > MAX_SAMPLES:

@@ -41,8 +41,6 @@ def explain(
     >>> list(explain(example("tipping").system).importance)
     ['service', 'food']
     """
-    if not isinstance(work, Design | Model | System):
-        raise AnfisError(f"Explain a design, a model or a system, not a {type(work).__name__}.")
     if isinstance(work, Design) and table is None:
         return explanation_of(subject_of(work), progress)
     model = work.model if isinstance(work, Design) else work if isinstance(work, Model) else Model(work)

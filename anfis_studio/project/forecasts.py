@@ -45,8 +45,6 @@ def forecast(
     if isinstance(source, Data):
         data = source if steps is None and source.is_forecast else source.with_forecast(_or_usual(steps))
         return forecast(run(data if future is None else with_future(data, as_table(future))), level=level)
-    if not isinstance(source, Design):
-        raise AnfisError(f"Forecast from a design or from Data, not from a {type(source).__name__}.")
     if not can_forecast(source):
         raise AnfisError(
             f"'{source.name}' was not trained on a series to predict one amount, so it cannot forecast. "

@@ -97,7 +97,7 @@ def load_design(path: PathLike, name: str | None = None) -> Design:
     """
     design, notes = open_design(path, name)
     if Path(path).suffix.lower() in SYSTEM_SUFFIXES[1:] and notes:
-        warnings.warn(f"{Path(path).name}: {' '.join(notes)}", ReadingWarning, stacklevel=2)
+        warnings.warn(f"{Path(path).name}: {' '.join(notes)}", ReadingWarning, stacklevel=3)
     return design
 
 

@@ -6,7 +6,6 @@ from anfis_studio.analysis.explain.effects import Advance
 from anfis_studio.analysis.explain.subject import over_ranges
 from anfis_studio.analysis.seek.goal import Goal
 from anfis_studio.analysis.seek.solution import Solution, solve
-from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.formula import quoted
 from anfis_studio.fis.system import System
 from anfis_studio.model.model import Model
@@ -38,8 +37,6 @@ def seek(
     >>> found.met, round(found.outputs["tip"])
     (True, 20)
     """
-    if not isinstance(work, Design | Model | System):
-        raise AnfisError(f"Goal seek needs a design, a model or a system, not a {type(work).__name__}.")
     fixed = tuple(f"{quoted(name)} = {value}" for name, value in (fix or {}).items())
     asked = Goal(_texts(goal) + fixed, _texts(minimise), _texts(maximise), interval)
     if isinstance(work, Design):

@@ -7,6 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
+from anfis_studio.core.arguments import guarded
 from anfis_studio.core.arrays import Indices
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.formula import FormulaError
@@ -62,6 +63,7 @@ class Data:
                     self, part, computed(table, self.setup.formulas if part == "table" else ())
                 )
 
+    @guarded
     def with_column(self, text: str) -> "Data":
         """The data with one more input, such as ``"wb = water / cement"``. ``"new = old"`` renames."""
         name, formula = editing.definition(text)
@@ -76,6 +78,7 @@ class Data:
             check_logarithm(self.table.column(name), self.table.name)
         return replace(self, setup=reduce(Setup.with_log, names, self.setup))
 
+    @guarded
     def with_unit(self, name: str, unit: str) -> "Data":
         """The data with a unit for that column. It is a label, and converts nothing."""
         units = (*self.setup.units, (self.table.column(name).name, unit.strip()))

@@ -62,8 +62,6 @@ def learn_rules(
     >>> len(learn_rules(tipper, x, 5 + 2 * x[:, 0], afresh=True).system.rules)
     6
     """
-    if not isinstance(system, System):
-        raise AnfisError(f"Learn Rules needs a fuzzy system, not a {type(system).__name__}.")
     return learned(system, gather(x, y, system=system).screened(), afresh, guess, max_rules)
 
 
