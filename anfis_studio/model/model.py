@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from anfis_studio.core.arguments import guarded
 from anfis_studio.core.arrays import Bools, Floats
 from anfis_studio.core.names import find_name
 from anfis_studio.core.text import counted
@@ -128,6 +129,7 @@ class Model:
         """
         return decoded_interval(self.system, self._recipe, self.system.infer(x), level)
 
+    @guarded
     def mapped(self, mapping: Mapping[str, str], columns: Sequence[str]) -> "Model":
         """The model with each variable in ``mapping`` taken from the named one of these columns."""
         if not mapping:
@@ -166,6 +168,7 @@ class Model:
         series = recipe.completed(oldest_first(named) if recipe.is_series else named)
         return replace(self, recipe=recipe), series, encode(recipe.inputs, series)[0]
 
+    @guarded
     def predict(
         self,
         table: "Table | pd.DataFrame",
@@ -217,6 +220,7 @@ class Model:
             forecast_lines(self.system, recipe, series),
         )
 
+    @guarded
     def forecast(self, table: Table) -> tuple[str, ...]:
         """For a model with lags, sentences with the values that follow the table's last row."""
         return forecast_lines(self.system, self.recipe_for(table.names), table)

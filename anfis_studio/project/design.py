@@ -11,6 +11,7 @@ from anfis_studio.analysis.metrics import Metrics, figure
 from anfis_studio.analysis.rivals.contest import Contest
 from anfis_studio.analysis.seek.goal import Goal
 from anfis_studio.control.loop import Loop
+from anfis_studio.core.arguments import guarded
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.names import distinct
 from anfis_studio.core.text import aligned
@@ -175,6 +176,7 @@ class Design:
         """The training, checking and test rows, in this system's variables."""
         return dataset_for(*self.bound(fallback), self.set_aside)
 
+    @guarded
     def with_system(self, system: System, *, refitting: bool = True) -> "Design":
         """The design after an edit by hand. Call ``settled`` on the result to refit."""
         old, recipe, state = self.system, self.recipe, self.state
@@ -287,6 +289,7 @@ class Project:
         index = self.active if index is None else index
         return replace(self, designs=tuple(design if i == index else d for i, d in enumerate(self.designs)))
 
+    @guarded
     def adding(self, design: Design, *, select: bool = True) -> "Project":
         """The project with one more design, under a name of its own."""
         name = distinct([*(d.name for d in self.designs), design.name], " ")[-1]
