@@ -19,8 +19,9 @@ RULE_WORDS = frozenset(
 def shortened(names: Sequence[str]) -> dict[str, str]:
     """For reading: long names keep only the part before any bracket, where that still tells them apart."""
     stems = [re.split(r"\s*[(\[（]", name)[0] for name in names]
+    counts = Counter(stems)
     return {
-        name: stem if len(name) > 20 and stem and stems.count(stem) == 1 else name
+        name: stem if len(name) > 20 and stem and counts[stem] == 1 else name
         for name, stem in zip(names, stems, strict=True)
     }
 
