@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from anfis_studio.data.read.reader import TABLE_SUFFIXES
@@ -21,7 +21,9 @@ def _remembered(name: str) -> Path:
 
 
 def _folder() -> Path:
-    return Path(str(QSettings().value("folder", "")))
+    # Not the working folder: after a double-click that is the program's own, which an upgrade replaces.
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(str(QSettings().value("folder", documents)))
 
 
 def file_stem(name: str) -> str:
