@@ -90,6 +90,16 @@ def surface(
     )
 
 
+def best_axes(model: Model) -> list[int]:
+    """Every input: first those with several terms, and last categories and those computed from others."""
+    recipe = model.recipe_for()
+    ranks = [
+        (feature.category is not None or recipe.follows(feature), len(variable.mfs) < 2)
+        for feature, variable in zip(recipe.inputs, model.inputs, strict=True)
+    ]
+    return sorted(range(len(ranks)), key=ranks.__getitem__)
+
+
 def inputs_in_use(system: Predictor, output: int, count: int) -> list[int]:
     """The first ``count`` inputs that move the output, or as many as there are."""
     low, high = np.array([extent(each) for each in system.inputs]).T

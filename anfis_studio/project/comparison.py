@@ -60,7 +60,8 @@ def comparison(
 
 def score_text(scores: Mapping[str, float], name: str, written: Callable[[float], str]) -> str:
     """One of a design's scores, for reading."""
-    if "RMSE" in name and scores.get(name.replace("RMSE", "R²")) == 1:
+    exact = (key.replace("R²", "RMSE") for key, value in scores.items() if "R²" in key and value == 1)
+    if "RMSE" in name and any(scores[name] <= 100 * scores.get(key, 0) for key in exact):
         return "≈ 0"  # only rounding, as for a system on its own samples
     return f"{scores[name]:.1%}" if "accuracy" in name else written(scores[name])
 

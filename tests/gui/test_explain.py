@@ -56,6 +56,9 @@ def test_many_inputs_come_a_page_at_a_time_and_no_wish_is_lost(app, tmp_path):
         "",
     )
 
+    inference = app.view("Inference")
+    app.choose(inference.probe.page, "Inputs 19")
+    assert inference.canvas.visibleRegion().boundingRect().right() == inference.canvas.rect().right()
     network = app.view("Network")
     app.choose(network.probe.page, "Inputs 19")
     assert network.canvas.figure.page == range(18, 20)

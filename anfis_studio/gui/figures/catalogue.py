@@ -118,7 +118,10 @@ def _loss(source: Source) -> Chart:
 
 def _surface(source: Source, form: str) -> Drawable:
     count, output = 1 if form == "curve" else 2, _output(source)
-    inputs = source.pick(source.input_names, count, first=inputs_in_use(source.system, output, count))
+    recipe, used = source.recipe, inputs_in_use(source.system, output, count)
+    inputs = source.pick(
+        source.input_names, count, first=[at for at in used if not recipe.follows(recipe.inputs[at])]
+    )
     found = surface(source.design.unsettled_model, inputs, output, source.probe, SURFACE_POINTS[form])
     rows = rows_over(source.assessment, inputs, output)
     if form == "curve":

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from anfis_studio.analysis.plots.charts import curve_chart
-from anfis_studio.analysis.sampling import SURFACE_POINTS, Surface, rows_over, surface
+from anfis_studio.analysis.sampling import SURFACE_POINTS, Surface, best_axes, rows_over, surface
 from anfis_studio.core.arrays import Floats
 from anfis_studio.gui.figures.surface import HeatMap, Solid
 from anfis_studio.gui.qt.jobs import Runner
@@ -124,12 +124,7 @@ class SurfaceView(SystemView):
         system, held, model = self.system, self.document.probe, self.document.part.unsettled_model
         recipe = model.recipe_for()
         names = list(enumerate(feature.quantity for feature in recipe.inputs))
-        # It opens on inputs that the rules tell apart, and that are not computed from others.
-        usual = sorted(
-            range(len(names)),
-            key=lambda at: (recipe.follows(recipe.inputs[at]), len(system.inputs[at].mfs) < 2),
-        )
-        first, second, *_ = self._axes or (*usual, None)
+        first, second, *_ = self._axes or (*best_axes(model), None)
         self.first.offer(names, first)
         self.second.offer(
             [*(pair for pair in names if pair[0] != self.first.value), (None, "(none)")], second
@@ -139,7 +134,7 @@ class SurfaceView(SystemView):
         output, form = self.output.value, self.form.value if len(inputs) == 2 else "curve"
         self.form.setEnabled(len(inputs) == 2)
         self.part.setVisible(len(inputs) == 2 and system.stage.has_interval)
-        self.probe.skip(inputs)
+        self.probe.skip([*inputs, *(at for at, each in enumerate(recipe.inputs) if recipe.follows(each))])
         points, count = self._data(inputs, output), SURFACE_POINTS[form]
         if not self.differs(
             "surface",

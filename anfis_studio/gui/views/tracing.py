@@ -44,9 +44,10 @@ class _TraceView(SystemView):
         self.answer, self._caption, self.warning = ShortLabel(role="heading"), label(role="muted"), Notice()
         self.data_row = spin_box(0, 0, "Take the inputs from this row of the table.", self._take_row)
         self.data_row.setSpecialValueText("pick")
+        self._area = scrolling(canvas)
         self._row_label = label("Data row")
         top = row((self.answer, 1), self._caption, self._row_label, self.data_row)
-        self.lay_out(column(top, self.probe, (scrolling(canvas), 1), self.warning), MARGIN)
+        self.lay_out(column(top, self.probe, (self._area, 1), self.warning), MARGIN)
 
     def _figure(self, trace: Trace) -> InferenceFigure | NetworkFigure:
         raise NotImplementedError
@@ -132,6 +133,12 @@ class InferenceView(_TraceView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, _RuleCanvas(workspace.document))
+        self.probe.page.activated.connect(self._scroll_to_page)
+
+    def _scroll_to_page(self) -> None:
+        if isinstance(figure := self.canvas.figure, InferenceFigure):
+            frame = figure.frames(QRectF(self.canvas.rect()), 0, 1)[self.probe.inputs_shown().start]
+            self._area.horizontalScrollBar().setValue(round(frame.area.left()) - 40)
 
 
 class NetworkView(_TraceView):
