@@ -58,9 +58,12 @@ def test_a_pages_links_and_examples_work(page):
 def test_docstring_examples_hold(path, monkeypatch):
     monkeypatch.setattr(learners, "RIVALS", learners.RIVALS[:1])  # the manual's page runs them all
     name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-    failed, attempted = doctest.testmod(importlib.import_module(name))
-    assert attempted
-    assert not failed
+    module, runner = importlib.import_module(name), doctest.DocTestRunner(verbose=False)
+    # The package's functions are tested in their own modules, whose names their examples use.
+    for examples in doctest.DocTestFinder(recurse=module is not anfis).find(module):
+        runner.run(examples)
+    assert runner.tries
+    assert not runner.failures
 
 
 @pytest.mark.parametrize("name", anfis.__all__)
