@@ -23,7 +23,7 @@ from anfis_studio.learn.recorder import Recorder
 _WORK = 3e8  # rows times parameters squared, summed over the descents
 _MOST_DESCENTS = 1200
 _MEMBERS = 10
-_STEPS, _USUAL_STEPS = 40, 7  # of a descent; most are abandoned early
+_STEPS, _USUAL_STEPS = 40, 8  # of a descent; most are abandoned early
 _HELD_STEPS = 3
 # By step: the error, over that of the fit it started from, at which a descent is abandoned.
 _ABANDON_ABOVE = {1: 50.0, 2: 25.0, 3: 16.0, 4: 9.0, 7: 3.5, 10: 2.0, 13: 1.6}
@@ -60,11 +60,14 @@ def _minimum(path: Iterator[Posterior], origin: Fit) -> tuple[list[_Minimum], in
 
 
 def _hop(fit: Fit, other: Fit, rng: np.random.Generator) -> Fit:
-    """The fit with a term moved at random, or with some of its terms taken from the other."""
+    """The fit with some terms taken from the other, or with one position or one term moved at random."""
     coding, noise = fit.objective.coding, rng.normal(size=len(fit.theta))
     term = rng.choice(coding.owners)
     if rng.random() < 0.3 and other is not fit and (earlier := coding.owners < term).any():
         theta = np.where(earlier ^ (rng.random() < 0.5), fit.theta, other.theta) + _JITTER * noise
+    elif rng.random() < 0.5 and len(positions := np.flatnonzero(~coding.logarithmic)):
+        theta = fit.theta.copy()  # a position that has left the rows has no gradient to bring it back
+        theta[rng.choice(positions)] = rng.uniform(-1, 1)
     else:
         reach = np.where(coding.logarithmic, _WIDTH_HOP, _POSITION_HOP)
         theta = fit.theta + (coding.owners == term) * reach * noise
