@@ -11,7 +11,7 @@ from anfis_studio.fis.system import System
 from anfis_studio.fis.tree import Tree
 from anfis_studio.model.coverage import support_of
 from anfis_studio.model.intervals import checksums
-from anfis_studio.model.residuals import Residuals
+from anfis_studio.model.residuals import Residuals, used_inputs
 
 _FEWEST_ROWS, _MOST_ROWS = 3, 2000
 _MOST_KNOTS, _MOST_COEFFICIENTS = 7, 120
@@ -35,9 +35,7 @@ def _scale_inputs(system: System) -> list[int]:
     """The inputs that the size of the errors may depend on. Of a wide table, only some that rules use."""
     if len(system.inputs) <= _MOST_INPUTS or isinstance(system, Tree):
         return list(range(len(system.inputs)))
-    lines = [term.params[:-1] for output in system.outputs for term in output.mfs if term.shape == "linear"]
-    named = {column for rule in system.rules for column, _ in rule.clauses}
-    return sorted(named.union(np.array(lines).nonzero()[-1].tolist()))[:_MOST_INPUTS]
+    return used_inputs(system)[:_MOST_INPUTS]
 
 
 def _log_scale(columns: list[Floats], sizes: Floats) -> tuple[list[Polyline], Floats]:

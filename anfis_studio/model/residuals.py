@@ -21,7 +21,15 @@ _RIDGES = np.logspace(-11, 1, 73)  # as shares of the largest eigenvalue
 _STRETCHES, _MOST_REPLICATES = 4, 6
 _LEVEL_SHARE = 0.04  # of all rows
 _DAMPING = 1e-3  # a rule that lives in one stretch would otherwise have no bound without it
+_WIDE = 4  # rows per input
 _TINY = 1e-300
+
+
+def used_inputs(system: System) -> list[int]:
+    """The inputs that a rule names or a line has a slope for."""
+    lines = [term.params[:-1] for output in system.outputs for term in output.mfs if term.shape == "linear"]
+    named = {column for rule in system.rules for column, _ in rule.clauses}
+    return sorted(named.union(np.array(lines).nonzero()[-1].tolist()))
 
 
 def _spectrum(jacobian: Floats) -> tuple[Floats, Floats]:
@@ -94,6 +102,20 @@ class Residuals:
             columns += [pull * offset, pull * offset**2]
         return columns
 
+    def _slope_scales(self, z: Floats) -> Floats | float:
+        """Where a system picked a few of a wide table's inputs, 1 for those too telling to be chance.
+
+        They would be picked without any one row. The rest stay in, faintly, and stand for the picking.
+        """
+        (rows, inputs), picked = z.shape, used_inputs(self.system)
+        if not 0 < 3 * len(picked) < min(rows, inputs) or rows > _WIDE * inputs:
+            return 1.0
+        inverse, centred = np.linalg.pinv(z[:, picked]), self.y - self.y.mean()
+        slopes = inverse @ centred
+        noise = np.sum((centred - z[:, picked] @ slopes) ** 2) / (rows - len(picked) - 1)
+        sure = slopes**2 > 4 * np.log(inputs) * noise * np.square(inverse).sum(axis=1)
+        return np.where(np.isin(np.arange(inputs), np.compress(sure, picked)), 1, 1 / np.sqrt(inputs))
+
     def _jacobian(self) -> Floats:
         """Of a tree, that of each system on the values which reach it."""
         x = self.x
@@ -101,7 +123,7 @@ class Residuals:
             pairs = zip(self.system.nodes, self.system.flow(x), strict=True)
             return np.hstack([Residuals(n, at.rows, at.outputs[:, 0], 0)._jacobian() for n, at in pairs])
         z = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
-        basis = self._basis(z)
+        basis = self._basis(z * self._slope_scales(z))
         return np.column_stack([basis, self._conclusion_columns(basis), *self._premise_columns(z)])
 
     def _hat_root(self) -> Floats:
@@ -136,9 +158,19 @@ class Residuals:
             errors[rows] += root[rows] @ np.linalg.solve(rest, root[rows].T @ errors[rows])
         return np.minimum(np.abs(errors), np.abs(self._errors) + self.y.std())
 
+    def _refitted(self, root: Floats, groups: Indices) -> Floats:
+        """The ridge regression's own errors on each group, when fitted to the others."""
+        rest = np.eye(len(root)) - root @ root.T
+        errors = rest @ (self.y - self.y.mean())
+        for rows in (groups == group for group in np.unique(groups)):
+            errors[rows] = np.linalg.solve(rest[np.ix_(rows, rows)], errors[rows])
+        return np.asarray(errors)
+
     def held_out(self, *, ordered: bool = False, matlab: bool = False) -> Floats:
         """The errors' sizes. Neighbours in a log are alike, so ``ordered`` rows are held out in stretches."""
-        roots = [self._hat_root(), *([self._matlab_hat_root()] if matlab else [])]
-        return np.asarray(
-            np.abs(list(map(self._stretch_out if ordered else self._one_out, roots))).max(axis=0)
-        )
+        roots, rows = [self._hat_root(), *([self._matlab_hat_root()] if matlab else [])], len(self.x)
+        errors = list(map(self._stretch_out if ordered else self._one_out, roots))
+        if roots[0].shape[1] >= len(np.unique(self.groups)):  # a close fit then proves nothing
+            groups = np.arange(rows) * _STRETCHES // rows if ordered else self.groups
+            errors.append(self._refitted(roots[0], groups))
+        return np.asarray(np.abs(errors).max(axis=0))

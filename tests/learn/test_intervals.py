@@ -11,6 +11,7 @@ from scipy import stats
 import anfis_studio as anfis
 from anfis_studio.cli.main import main
 from anfis_studio.model.calibration import calibrated
+from anfis_studio.model.intervals import interval
 from anfis_studio.model.residuals import Residuals
 
 FAULTS = Path(__file__).parents[1] / "faults"
@@ -159,3 +160,26 @@ def test_a_log_that_wanders_is_covered_later_on():
         system = calibrated(system, x[:200], y[:200], ordered=True)
         shares.append(covered(anfis.Model(system).interval(x[200:]), y[200:, 0]))
     assert np.mean(shares) > 0.8
+
+
+def wide(slopes):
+    """Sixty rows to train on and fresh ones, with a noise of 0.2."""
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=(1060, len(slopes)))
+    y = x @ slopes + 0.2 * rng.normal(size=len(x))
+    return x[:60], y[:60], x[60:], y[60:]
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_an_interval_holds_though_the_system_passes_through_every_row(ordered):
+    x, y, new_x, new_y = wide(np.full(80, 0.1))
+    system = anfis.train(x, y, method="hybrid", epochs=1).system
+    system = calibrated(system, x, y[:, None], ordered=ordered)
+    assert np.abs(system.infer(x).outputs[:, 0] - y).max() < 0.01
+    assert 0.8 < covered(interval(system, system.infer(new_x)), new_y) < 0.995
+
+
+def test_the_inputs_that_a_system_ignores_do_not_widen_its_interval():
+    x, y, new_x, _ = wide(np.append([1, -0.7, 0.5], np.zeros(200)))
+    lower, upper = anfis.train(x, y, method="readable").interval(new_x)
+    assert np.median(upper - lower) / 2 == pytest.approx(stats.norm.ppf(0.95) * 0.2, rel=0.4)
