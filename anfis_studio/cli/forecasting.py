@@ -9,6 +9,7 @@ from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.names import as_spelled
 from anfis_studio.core.text import aligned
 from anfis_studio.data.prepare.data import Data
+from anfis_studio.data.prepare.dataset import Dataset
 from anfis_studio.data.prepare.lag_choice import USUAL_STEPS
 from anfis_studio.data.table import Table
 from anfis_studio.data.writing import table_text, write_table
@@ -46,6 +47,11 @@ def _saved(arguments: Namespace) -> Design | None:
     return design if same and (arguments.design or forecasts.can_forecast(design)) else None
 
 
+def rows_line(checked: Dataset, final: Dataset) -> str:
+    """The sets' sizes. A forecast then learns from every row, perhaps with other lags."""
+    return f"Rows{' in the check' * (checked.sizes != final.sizes)}: {checked.sizes}"
+
+
 def _trained(arguments: Namespace, future: Table | None) -> Design:
     data = prepared(arguments)
     told = data.table.notices
@@ -53,7 +59,7 @@ def _trained(arguments: Namespace, future: Table | None) -> Design:
     data = data if future is None else with_future(data, future)
     final = data.final.planned
     tell(*(notice for notice in final.table.notices if notice not in told), plan_line(final))
-    tell(f"Rows: {data.dataset.sizes}", *data.dataset.notices)
+    tell(*final.dataset.notices, rows_line(data.dataset, final.dataset))
     with progress_bar("Training") as advance:
         design = run(data, Settings(seed=arguments.seed or 0), progress=lambda p: advance(p.fraction))
     tell(*design.notes)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from anfis_studio.analysis.assessment import Assessment, assess
 from anfis_studio.cli.console import print_json, progress_bar, tell
-from anfis_studio.cli.forecasting import judge
+from anfis_studio.cli.forecasting import judge, rows_line
 from anfis_studio.cli.options.parser import OPTION_PREFIX
 from anfis_studio.cli.tables import prepared, refuse_overwriting
 from anfis_studio.core.errors import AnfisError
@@ -38,8 +38,9 @@ _JSON_NAMES = {TRAINING: "train", CHECKING: "check", TEST: "test"}
 
 
 def announce(data: Data, start: Design | None, *, folds: bool = False) -> None:
-    recipe = starting_point(data if start else data.final, start)[1].recipe
+    final = starting_point(data if start else data.final, start)[1]
     data, dataset, _ = starting_point(data, start)
+    recipe = final.recipe
     targets = (
         [f"{recipe.outputs[0].column} ({len(recipe.classes)} classes)"]
         if recipe.classes
@@ -56,7 +57,7 @@ def announce(data: Data, start: Design | None, *, folds: bool = False) -> None:
     if start is None and (skewed := data.skewed_columns):
         tell(f"Skewed: {', '.join(skewed)}. A log scale may fit better: try --log NAME.")
     split = f"Folds are cut {data.fold_decision.describe(data.setup.split)}." if folds else dataset.split
-    tell(f"Rows: {dataset.sizes}", split, *dataset.notices)
+    tell(rows_line(dataset, final), split, *final.notices)
 
 
 def requested(arguments: Namespace) -> tuple[Data, Settings, Design | None]:

@@ -22,6 +22,11 @@ def rms(errors: Floats) -> Floats:
     return np.asarray(np.sqrt(np.nansum(np.square(errors), axis=0) / np.where(counts, counts, np.nan)))
 
 
+def _gain(lower: float, higher: float) -> str:
+    share = 1 - lower / higher
+    return f"{'over 99%' if share > 0.99 else f'{share:.0%}'} less error"
+
+
 @dataclass(frozen=True)
 class Rehearsal:
     """What a forecast's procedure gave without the checking rows, by which it is judged."""
@@ -65,11 +70,9 @@ class Backtest:
         own = rmse.pop(MODEL)
         rival, (origins, steps) = min(rmse, key=rmse.__getitem__), self.inside.shape
         if self.is_beaten:
-            outcome = f"The {rival} forecasts better than this model: {1 - rmse[rival] / own:.0%} less error"
+            outcome = f"The {rival} forecasts better than this model: {_gain(rmse[rival], own)}"
         elif own < (1 - _TIE) * rmse[rival]:
-            outcome = (
-                f"This model has {1 - own / rmse[rival]:.0%} less error than the best rival, the {rival}"
-            )
+            outcome = f"This model has {_gain(own, rmse[rival])} than the best rival, the {rival}"
         else:
             outcome = f"The {rival} forecasts as well as this model"
         return (

@@ -153,7 +153,8 @@ def forecast_of(
     notices = [f"The band shown is therefore {shortfall:.3g} times as wide."] * (shortfall > 1)
     if rehearsal is not None:
         notices.append(
-            f"The design and its forecast were then trained in the same way on all {measured:,} rows."
+            f"The design and its forecast were then trained in the same way on all {measured:,} rows"
+            f"{', which led to other lags' * (set(rehearsal.setup.lags) != set(setup.lags))}."
         )
     elif training < measured:
         notices.append(f"The design has not learned from the last {counted(measured - training, 'row')}.")

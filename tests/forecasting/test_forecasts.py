@@ -1,3 +1,4 @@
+import re
 import runpy
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import anfis_studio as anfis
 from anfis_studio.cli.main import main
 from anfis_studio.data.cadence import cadence_of, evenly_spaced
 from anfis_studio.data.conversion import as_table
+from anfis_studio.forecasting.judging import MODEL, Backtest
 from anfis_studio.forecasting.line import fitted_line
 
 WEEK = np.array([0, 2, 1, 4, 10, 21, 15])
@@ -250,3 +252,23 @@ def test_the_command_forecasts_a_table_and_its_project_alike(tmp_path, monkeypat
     longer = dated(np.append(weekly(90, 0.5), np.nan))
     predicted = anfis.load_design("m.fis").model.predict(longer).table["x_predicted"]
     assert predicted[-1] == pytest.approx(first.x_predicted)
+
+
+@pytest.mark.parametrize(
+    ("own", "rival", "gain"), [(1, 4, "75%"), (1, 300, "over 99%"), (300, 1, "over 99%")]
+)
+def test_rounding_never_claims_that_all_error_is_gone(own, rival, gain):
+    errors = {MODEL: np.full((3, 2), own), "last value": np.full((3, 2), rival)}
+    assert f" {gain} less error" in Backtest(errors, np.ones((3, 2)), 0.9).verdict()
+
+
+def test_the_rows_left_out_are_those_of_the_lags_that_are_listed(tmp_path, capsys):
+    driver, echo = noise(207), noise(200, 1) / 20
+    echo[160:] += 3 * driver[161:201]  # only the checking rows show lag 6
+    pd.DataFrame({"u": driver[7:], "x": driver[6:206] + echo}).to_csv(path := tmp_path / "s.csv", index=False)
+    for command in ("forecast", "train"):
+        assert main([command, str(path), "--steps", "2"]) == 0
+        told = capsys.readouterr().err
+        assert re.search(r"lags? .*6\b|u\(t-6\)", told.splitlines()[0])
+        assert "Left out 6 rows" in told
+        assert "which led to other lags." in told
