@@ -198,3 +198,18 @@ def test_safe_names_stay_distinct_and_match_in_any_order():
 def test_a_negated_sigmoid_does_not_underflow():
     x, y = variable("x", 0, 1, a=("sigmf", 10, 0.5)), variable("y", 0, 10, k=("constant", 1))
     assert System("s", "sugeno", [x], [y], [Rule([-1], [1])]).infer(500).outputs[0, 0] == 1
+
+
+def test_long_products_of_shared_terms_keep_their_zeros():
+    rng, count = np.random.default_rng(0), 32
+    terms = {"low": ("gaussmf", 0.5, 0), "high": ("gaussmf", 0.5, 1), "near": ("trimf", -1, 0.5, 2)}
+    inputs = [variable(f"x{at}", 0, 1, **terms) for at in range(count)]
+    output = variable("y", 0, 2, a=("constant", 0), b=("constant", 1), c=("constant", 3))
+    rules = [Rule([3, *rng.choice([-1, 0, 1, 2], count - 1).tolist()], [1 + at % 3]) for at in range(count)]
+    system = System("long", "sugeno", inputs, [output], rules, and_method="prod")
+    rows = rng.random((3, count))
+    rows[2, 0] = 5
+    found = system.infer(rows)
+    assert found.outputs[:, 0] == pytest.approx([by_the_book(system, row, 0) for row in rows], rel=1e-10)
+    assert found.no_rule[:, 0].tolist() == [False, False, True]
+    assert system.engine.premises.width < count * len(rules)

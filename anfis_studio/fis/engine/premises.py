@@ -18,6 +18,8 @@ from anfis_studio.fis.terms import MembershipFunction
 
 FEW_ROWS = 16  # up to which a grid's extra calls cost more than they save
 _WIDEST_FACTORED = 1.3  # values held per row and rule, past which factoring gains nothing
+_MANY, _FEW_TERMS = 32, 20  # inputs and rules, and terms per input, with which sums of logarithms are quicker
+_LOG_ZERO = -1e300  # finite, so that a rule which does not use the term gets 0 from it
 
 
 class ShapeGroup:
@@ -83,11 +85,21 @@ class Premises:
         self._all_of, self._any_of = folded(AND_METHODS[self._and]), OR_METHODS[self._or]
         self._weights = plan.weights[:, None] if (plan.weights != 1).any() else None
         self._grid = None if plan.is_or.any() else RuleGrid.of(self._conditions)
-        # The most values held per row.
+        (inputs, rules), self._uses = self._conditions.shape, None
+        held = math.prod(self._grid.shape) if self._grid else inputs * rules  # the most values per row
+        shared = min(inputs, rules) >= _MANY and len(keys) <= min(_FEW_TERMS, rules / 8) * inputs
+        if shared and self._and == "prod" and not (self._grid or len(self._or_rules)):
+            self._uses, held = np.zeros((rules, self._conditions.max() + 1)), rules
+            np.add.at(self._uses, (np.arange(rules), self._conditions), 1)
         self.table_width = max(2 * len(keys), 1)
-        self.width = self.ends * max(
-            math.prod(self._grid.shape) if self._grid else self._conditions.size, self.table_width
-        )
+        self.width = self.ends * max(held, self.table_width)
+
+    def _joined_logs(self, logs: Floats) -> Floats:
+        """Each rule's log strength. Long products of shared terms are one matrix product."""
+        if self._uses is None:
+            return self._connect(logs, LOG_CONNECTIVES[self._and], LOG_CONNECTIVES[self._or])
+        sums = self._uses @ np.maximum(logs[: self._uses.shape[1]], _LOG_ZERO)
+        return np.where(sums <= _LOG_ZERO, -np.inf, sums)
 
     def _connect(self, table: Floats, all_of: Fold, any_of: Fold) -> Floats:
         conditions = table.take(self._conditions, axis=0)
@@ -128,6 +140,8 @@ class Premises:
         table = self.table(columns)
         if columns.shape[1] > FEW_ROWS and self._grid:
             strengths = self._grid.strengths(table, AND_METHODS[self._and])
+        elif self._uses is not None:
+            strengths = np.exp(self._joined_logs(np.log(table)))
         else:
             strengths = self._connect(table, self._all_of, self._any_of)
         return strengths if self._weights is None else strengths * self._weights
@@ -138,5 +152,5 @@ class Premises:
         if self._negates:
             parts += [group.log_complements(columns) for group in self._groups]
         parts.append(np.repeat([[0.0], [-np.inf]], self.ends * columns.shape[1], axis=1))
-        logs = self._connect(np.concatenate(parts), LOG_CONNECTIVES[self._and], LOG_CONNECTIVES[self._or])
+        logs = self._joined_logs(np.concatenate(parts))
         return logs if self._weights is None else logs + np.log(self._weights)
