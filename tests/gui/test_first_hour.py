@@ -103,3 +103,14 @@ def test_every_view_has_a_page_of_the_manual_that_exists():
         page, _, anchor = link.partition("#")
         text = (files("anfis_studio.manual") / page).read_text(encoding="utf-8")
         assert not anchor or anchor in map(_anchor, re.findall(r"^#+ (.*)", text, re.MULTILINE)), link
+
+
+def test_control_fits_beside_the_training_panel_on_a_small_screen(app):
+    app.window.resize(1077, 574)  # 1366x768 at 125 %, less the frame
+    app.click(app.window.welcome.examples["motor"])
+    app.view("Control")
+    app.press("Ctrl+T")
+    assert app.window.training.isVisible()
+    assert app.window.width() == 1077
+    app.view("Membership")
+    assert app.window.designs.isVisible()

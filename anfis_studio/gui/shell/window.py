@@ -56,6 +56,7 @@ from anfis_studio.project.file.origins import with_origin
 from anfis_studio.project.file.storage import load_project
 
 _FRAME = QSize(16, 40)  # room for the title bar and borders
+_ROOM_FOR_CONTROL = 1200  # pixels, with a panel on each side
 _UNMATCHED = (
     "The table has no column for some variables of the design in view. "
     "Match them, or train a new design with Structure on Auto."
@@ -139,7 +140,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(self.menus.actions, self.filing.open_example, self.filing.open)
         self.designs = Designs(workspace)
         self.views, self.training = _tabs(VIEWS, workspace), TrainingPanel(workspace)
-        left = split(Qt.Orientation.Vertical, (self.variables, 3), (self.designs, 2))
+        left = self._lists = split(Qt.Orientation.Vertical, (self.variables, 3), (self.designs, 2))
         right = self._training_card = panel(column(self.training), "card")
         left.setMinimumWidth(165)
         right.setMinimumWidth(250)
@@ -206,9 +207,11 @@ class Window(QMainWindow):
 
     def _place_training(self) -> None:
         project, shown = self.document.project, self._training_wanted
+        control = self.views.current_name == "Control"  # which needs the room
         if shown is None:
             shown = project.data is not None or any(design.data for design in project.designs)
-            shown &= self.views.current_name != "Control"  # which needs the room
+            shown &= not control
+        self._lists.setHidden(shown and control and self.width() < _ROOM_FOR_CONTROL)
         self._training_card.setVisible(shown)
         self.menus.actions["training_panel"].setChecked(shown)
 

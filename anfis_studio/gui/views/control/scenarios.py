@@ -5,15 +5,19 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from anfis_studio.control.loop import Loop, Scenario
 from anfis_studio.control.wording import parse_steps, steps_text
 from anfis_studio.core.names import checked_name, distinct
+from anfis_studio.gui.qt.shield import shielded
 from anfis_studio.gui.session.workspace import Workspace
 from anfis_studio.gui.views.control.loop_view import LoopView, show_number
 from anfis_studio.gui.widgets.controls import Dropdown, Field, IconButton, ShortLabel
 from anfis_studio.gui.widgets.layouts import row
 
+_ONE_LINE = 680  # pixels
 _NUMBERS = {
     "load": ("Load", "Added to the effort from halfway through the run."),
     "noise": ("Noise", "The standard deviation of the sensor's noise."),
@@ -22,6 +26,7 @@ _NUMBERS = {
 }
 
 
+@shielded
 class ScenarioBar(LoopView):
     """Tuning takes all the scenarios; the plots show the one picked here."""
 
@@ -43,19 +48,17 @@ class ScenarioBar(LoopView):
         self.numbers = {
             name: self.number_field(tip, partial(self._set, name)) for name, (_, tip) in _NUMBERS.items()
         }
-        content = row(
-            (self.choice, 4),
-            (self.name, 4),
-            self.rename,
-            self.add,
-            self.remove,
-            ShortLabel("Set point"),
-            (self.setpoint, 3),
-        )
+        picking = row((self.choice, 1), (self.name, 1), self.rename, self.add, self.remove)
+        values = row(ShortLabel("Set point"), (self.setpoint, 3))
         for name, (text, _) in _NUMBERS.items():
-            content.addWidget(ShortLabel(text))
-            content.addWidget(self.numbers[name], 2)
-        self.lay_out(content)
+            values.addWidget(ShortLabel(text))
+            values.addWidget(self.numbers[name], 2)
+        self._parts = row((picking, 1), (values, 3))
+        self.lay_out(self._parts)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = QBoxLayout.Direction
+        self._parts.setDirection(ways.TopToBottom if self.width() < _ONE_LINE else ways.LeftToRight)
 
     @property
     def _at(self) -> int:
