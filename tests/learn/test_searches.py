@@ -1,6 +1,7 @@
 """The searches on any cost, and what they may do to a system's terms."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ import pytest
 from anfis_studio import Project, Settings, example, run
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.fis.curves.shapes import SHAPES, Role
+from anfis_studio.learn.methods.polish import _badly_fitted
 from anfis_studio.learn.objective.algebra import carry_on
+from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.start.gustafson_kessel import gustafson_kessel
 from anfis_studio.learn.training import train
 from anfis_studio.learn.tuning import tune
@@ -133,3 +136,11 @@ def test_linked_terms_are_freed_for_a_general_method_with_a_note():
     freed, resumed = train(x, y, start=start, method="lm", epochs=2), train(x, y, start=start, epochs=2)
     assert not any(variable.linked for variable in freed.system.inputs) and "linked" in freed.notes[0]
     assert resumed.method == "readable" and resumed.system.rules == start.rules
+
+
+def test_the_polish_draws_rows_in_proportion_to_their_squared_errors():
+    rows = Rows(np.array([[0.0, 1, 2], [1, 1, 1]]), np.array([[0.0, 1, -3]]), None, classify=False)
+    fit = SimpleNamespace(objective=SimpleNamespace(rows=rows), outputs=lambda x: 0 * x[:1])
+    rng = np.random.default_rng(0)
+    drawn = [int(_badly_fitted(fit, rng)[0]) for _ in range(1000)]
+    assert np.bincount(drawn) / 1000 == pytest.approx([0, 0.1, 0.9], abs=0.03)

@@ -21,7 +21,7 @@ from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Recorder
 
 _WORK = 3e8  # rows times parameters squared, summed over the descents
-_MOST_DESCENTS = 1200
+_MOST_DESCENTS = 1500
 _MEMBERS = 10
 _STEPS, _USUAL_STEPS = 40, 8  # of a descent; most are abandoned early
 _HELD_STEPS = 3
@@ -29,6 +29,7 @@ _HELD_STEPS = 3
 _ABANDON_ABOVE = {1: 50.0, 2: 25.0, 3: 16.0, 4: 9.0, 7: 3.5, 10: 2.0, 13: 1.6}
 _FEWEST_KEPT, _STEPS_PER_KEPT = 3, 160  # fewer minima are kept as the steps run out
 _POSITION_HOP, _WIDTH_HOP, _JITTER = 0.8, 0.25, 0.05
+_DRAWN_FROM = 200  # rows
 _EXACT = 1e-10  # a noise variance, in the target's own, that leaves nothing to hop for
 _AVERAGED_ROWS = 2500  # with more, there is little room to overfit between them
 _AVERAGED_MEMBERS = 3
@@ -59,15 +60,23 @@ def _minimum(path: Iterator[Posterior], origin: Fit) -> tuple[list[_Minimum], in
     return [(here.score, here.fit)], taken
 
 
+def _badly_fitted(fit: Fit, rng: np.random.Generator) -> Floats:
+    """A row's inputs, drawn in proportion to its squared error."""
+    rows = fit.objective.rows.sample(_DRAWN_FROM, rng)
+    squares = np.square(fit.outputs(rows.x) - rows.y).sum(axis=0)
+    return rows.x[:, np.argmax(squares / rng.exponential(size=len(squares)))]
+
+
 def _hop(fit: Fit, other: Fit, rng: np.random.Generator) -> Fit:
-    """The fit with some terms taken from the other, or with one position or one term moved at random."""
+    """The fit with some terms taken from the other, one position on a badly fitted row, or one term moved."""
     coding, noise = fit.objective.coding, rng.normal(size=len(fit.theta))
     term = rng.choice(coding.owners)
-    if rng.random() < 0.3 and other is not fit and (earlier := coding.owners < term).any():
+    if rng.random() < 0.6 and other is not fit and (earlier := coding.owners < term).any():
         theta = np.where(earlier ^ (rng.random() < 0.5), fit.theta, other.theta) + _JITTER * noise
-    elif rng.random() < 0.5 and len(positions := np.flatnonzero(~coding.logarithmic)):
+    elif rng.random() < 0.7 and len(positions := np.flatnonzero(~coding.logarithmic)):
         theta = fit.theta.copy()  # a position that has left the rows has no gradient to bring it back
-        theta[rng.choice(positions)] = rng.uniform(-1, 1)
+        column, _ = fit.objective.network.terms.keys[coding.owners[moved := rng.choice(positions)]]
+        theta[moved] = _badly_fitted(fit, rng)[column]
     else:
         reach = np.where(coding.logarithmic, _WIDTH_HOP, _POSITION_HOP)
         theta = fit.theta + (coding.owners == term) * reach * noise
@@ -108,7 +117,7 @@ def polished(leader: Fit, members: Floats, run: Recorder) -> Fit:
     rows = leader.objective.rows
     averages = len(rows) <= _AVERAGED_ROWS and not rows.classify
     work = len(rows) * (leader.lines.size + len(leader.theta)) ** 2
-    most = min(_MOST_DESCENTS, 3 * len(leader.theta) ** 2)  # few terms have few minima
+    most = min(_MOST_DESCENTS, 4 * len(leader.theta) ** 2)  # few terms have few minima
     descents = max(round(_WORK / (work + _WORK / most)), 2)
     steps_left, minima = descents * _USUAL_STEPS, [(Posterior(leader).score, leader)]
     ensemble = [leader]  # hops end too near one another to add to it
