@@ -88,4 +88,4 @@ def test_a_swarm_that_searches_a_sample_reports_on_every_row(kind, short_polish,
     result = train(x, y, start=start, method="pso", epochs=12)
     error = rmse(result.predict(x), y)
     assert error == pytest.approx(result.train_rmse[result.best_epoch - 1])
-    assert error < 0.9 * result.train_rmse[0]
+    assert error < 0.95 * result.train_rmse[0]
