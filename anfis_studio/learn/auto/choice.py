@@ -17,6 +17,7 @@ from anfis_studio.fis.system import System
 from anfis_studio.learn.auto.precise import search
 from anfis_studio.learn.auto.readable import learner
 from anfis_studio.learn.auto.replicates import independent
+from anfis_studio.learn.auto.teacher import teachers_of
 from anfis_studio.learn.constraints.enforcing import affordable, rules_out_precise
 from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Epoch, FinishedError, Recorder
@@ -70,7 +71,8 @@ def train(job: Job, max_rules: int, max_terms: int | None) -> None:
     """The ``auto`` method. Each learner draws the random numbers that it would draw alone."""
     run, rng, rows = job.run, copy.deepcopy(job.run.rng), independent(job.rows)
     run.method = "readable"
-    outcome = learner.learned(job, rows, min(max_rules, learner.MOST_RULES), max_terms, _READABLE_SHARE)
+    teachers, most_readable = teachers_of(rows, run.poll), min(max_rules, learner.MOST_RULES)
+    outcome = learner.learned(job, rows, most_readable, max_terms, _READABLE_SHARE, teachers)
     run.notes = list(outcome.notes)
     if run.left > 1:
         run.record(outcome.draft, "Readable rules found", _READABLE_SHARE, best=True)
@@ -79,7 +81,7 @@ def train(job: Job, max_rules: int, max_terms: int | None) -> None:
         return
     lowest_check, second = run.lowest_check, _SecondRun(run, outcome.draft, rng)
     try:
-        size = search.train(job.skeleton, job.rows, second, max_rules, max_terms)
+        size = search.train(job.skeleton, job.rows, second, max_rules, max_terms, teachers)
     except AnfisError:  # a table too wide for the precise search still has its readable system
         run.record(outcome.draft, "Done", 1.0, best=True)
         return

@@ -77,6 +77,10 @@ class Rows:
         """Only those rows."""
         return replace(self, x=self.x.take(chosen, axis=1), y=self.y.take(chosen, axis=1))
 
+    def extended(self, x: Floats, y: Floats) -> Rows:
+        """These rows, followed by more."""
+        return replace(self, x=np.hstack([self.x, x]), y=np.hstack([self.y, y]))
+
     def sample(self, most: int, rng: np.random.Generator) -> Rows:
         """About that many rows at random, with each column's extremes and enough rows of each class."""
         if len(self) <= most:

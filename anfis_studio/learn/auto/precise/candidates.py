@@ -10,6 +10,7 @@ import numpy as np
 
 from anfis_studio.learn.auto.precise.growth import Growth, grids
 from anfis_studio.learn.auto.precise.subset import InputSubset
+from anfis_studio.learn.auto.teacher import MOST_ROWS, can_distil
 from anfis_studio.learn.catalogue import MAX_RULES
 from anfis_studio.learn.methods.lm import descend
 from anfis_studio.learn.objective.evidence import Posterior, first_fit
@@ -19,7 +20,6 @@ from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Epoch, Recorder
 
 LOOSE_TOLERANCE = 0.03  # for a large system that will be averaged or trained again
-_ENSEMBLE_ROWS = 2500  # with more rows than this, an ensemble gains too little for its time
 _STEPS = 9  # of Levenberg-Marquardt, for each size
 _SHARP_STEPS, _SHARP_OVERLAP = 40, 0.6
 _PARAMETERS_PER_ROOT_ROW = 13  # more would overfit, and take long
@@ -89,7 +89,7 @@ class Candidates:
     @property
     def scarce(self) -> bool:
         """Whether the rows are so few that an ensemble is worth its time."""
-        return len(self.rows) <= _ENSEMBLE_ROWS and not self.rows.classify
+        return can_distil(self.rows)
 
     def show(self, stage: str, fraction: float, fits: Iterable[Fit] = ()) -> None:
         """Report progress, and those fits that lower the error."""
@@ -107,9 +107,12 @@ class Candidates:
         self._grow(_GROWTHS[0] if self.scarce else _ONLY_GROWTH, 0.0, 0.25 if self.scarce else 0.7)
 
     def grow_others(self) -> None:
-        """The other growths, and then the grids, which are small enough only with few inputs."""
+        """The other growths, for an ensemble."""
         for number, growth in enumerate(_GROWTHS[1:] if self.scarce else (), 1):
             self._grow(growth, 0.7 * number / len(_GROWTHS), 0.7 / len(_GROWTHS))
+
+    def try_grids(self) -> None:
+        """The grids, which are small enough only with few inputs."""
         paths = grids(self.subset.skeleton, self.root.fit, self._most, self._descend)
         self._follow(paths, math.inf, 0.7, 0.05)
 
@@ -121,7 +124,7 @@ class Candidates:
 
     def _descend(self, fit: Fit) -> list[Posterior]:
         # With many rows the Gauss-Newton model is good, so it needs less damping.
-        tolerance, damping = (3e-3, 0.01) if len(self.rows) <= _ENSEMBLE_ROWS else (1.5e-3, 1e-3)
+        tolerance, damping = (3e-3, 0.01) if len(self.rows) <= MOST_ROWS else (1.5e-3, 1e-3)
         if self.scarce and fit.lines.size + len(fit.theta) > _LARGE:
             tolerance = LOOSE_TOLERANCE
         return descend(fit, self.steps, tolerance, damping)

@@ -14,12 +14,18 @@ from anfis_studio.learn.auto.logs import is_log
 from anfis_studio.learn.auto.precise import finishing
 from anfis_studio.learn.auto.precise.candidates import LOOSE_TOLERANCE, Candidates, Curve
 from anfis_studio.learn.auto.precise.class_rules import rule_per_class
-from anfis_studio.learn.auto.precise.ensemble import with_synthetic_rows
-from anfis_studio.learn.auto.precise.shrinkage import has_spikes, weights_by_period, weights_by_row
+from anfis_studio.learn.auto.precise.ensemble import trimmed_mean, with_synthetic_rows
+from anfis_studio.learn.auto.precise.shrinkage import (
+    estimated_errors,
+    has_spikes,
+    weights_by_period,
+    weights_by_row,
+)
 from anfis_studio.learn.auto.precise.subset import InputSubset
 from anfis_studio.learn.auto.rare_classes import rare_offsets, weighting_note
 from anfis_studio.learn.auto.relevance import correlated_inputs, relevant_inputs, selection_cost
 from anfis_studio.learn.auto.replicates import independent
+from anfis_studio.learn.auto.teacher import Teachers, can_distil, teachers_of
 from anfis_studio.learn.limits import MAX_UNKNOWNS
 from anfis_studio.learn.methods.lm import descend
 from anfis_studio.learn.objective.evidence import Posterior, first_fit
@@ -30,6 +36,7 @@ from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
+_OUTDONE = 0.8  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
 _POLISH_ROWS = 10_000
 _LINE_ROWS = 50_000
@@ -52,7 +59,14 @@ _ONE_RULE_ON_LOG = (
 _RULE_PER_CLASS = "One linear rule would do. A rule per class fits about as well, and can be read."
 
 
-def train(skeleton: Skeleton, rows: Rows, run: Recorder, max_rules: int, max_terms: int | None) -> float:
+def train(
+    skeleton: Skeleton,
+    rows: Rows,
+    run: Recorder,
+    max_rules: int,
+    max_terms: int | None,
+    teachers: Teachers | None = None,
+) -> float:
     """Choose a structure on a sample of the rows, and finish it on all of them.
 
     Returns the system's effective number of parameters per output.
@@ -68,8 +82,10 @@ def train(skeleton: Skeleton, rows: Rows, run: Recorder, max_rules: int, max_ter
     sample, notes = rows.sample(_SEARCH_ROWS, run.rng), len(run.notes)
     if sample is not rows:  # taken back below, unless the run is stopped first
         run.notes.append(f"The errors are those of a sample of {len(sample):,} training rows.")
-    found, score = _on_best_inputs(skeleton, sample, Curve(run), max_rules)
-    subset, log = found.subset, is_log(given)
+    log = is_log(given)
+    teachers = None if log or not can_distil(rows) else teachers or teachers_of(rows, run.poll)
+    found, score = _on_best_inputs(skeleton, sample, Curve(run), max_rules, teachers)
+    subset = found.subset
     line = averaged_line(sample, run.poll) if found.scarce else None
     weights = np.ones(len(rows.y))
     if line is not None:
@@ -83,7 +99,7 @@ def train(skeleton: Skeleton, rows: Rows, run: Recorder, max_rules: int, max_ter
         size = float(np.count_nonzero(fit.lines)) / len(fit.lines)
         size = min(size, Posterior(found.root.fit).effective_parameters) if found.subset.complete else size
     else:
-        fit = _finished(found, found.rows if sample is rows else subset.rows(rows), run, max_terms)
+        fit = _finished(found, found.rows if sample is rows else subset.rows(rows), run, max_terms, teachers)
         size = Posterior(found.best.fit).effective_parameters * float(weights.mean())
         if weights.min() < 1:
             towards = line if line and subset.complete else averaged_line(found.rows, run.poll)
@@ -107,7 +123,9 @@ def _is_wide(rows: Rows) -> bool:
     return len(rows.x) > max(_WIDE, len(rows) / 4)
 
 
-def _on_best_inputs(skeleton: Skeleton, rows: Rows, curve: Curve, max_rules: int) -> tuple[Candidates, float]:
+def _on_best_inputs(
+    skeleton: Skeleton, rows: Rows, curve: Curve, max_rules: int, teachers: Teachers | None
+) -> tuple[Candidates, float]:
     """The candidates on all inputs or on the relevant ones, whichever has more evidence; and their score."""
     inputs = len(skeleton.inputs)
     relevant = relevant_inputs(rows, curve.run.poll) if inputs > 1 else []
@@ -126,14 +144,26 @@ def _on_best_inputs(skeleton: Skeleton, rows: Rows, curve: Curve, max_rules: int
         tried.append(Candidates(InputSubset(skeleton, rows.scaling, columns), rows, curve, max_rules))
         tried[-1].grow_first()
     best = min(tried, key=score)
-    best.grow_others()
+    if not _is_outdone(best, teachers):
+        best.grow_others()
+    best.try_grids()
     if _may_hide_a_peak(best):
         sharp = Candidates(best.subset, rows, curve, max_rules, sharp=True)
         sharp.grow_first()
         sharp.grow_others()
+        sharp.try_grids()
         if sharp.best.noise < _SHARP_NOISE * best.best.noise and score(sharp) < score(best) - _SHARP_GAIN:
             best = sharp
     return best, score(best)
+
+
+def _is_outdone(found: Candidates, teachers: Teachers | None) -> bool:
+    """Whether a teacher predicts clearly better than the systems so far."""
+    if teachers is None or found.best is found.root:
+        return False
+    return bool(
+        teachers(tuple(found.subset.columns)).weights(estimated_errors(found.best.fit)).min() > _OUTDONE
+    )
 
 
 def _may_hide_a_peak(found: Candidates) -> bool:
@@ -164,10 +194,12 @@ def _one_rule(skeleton: Skeleton, rows: Rows, line: Line, run: Recorder) -> tupl
     return subset, objective.measure(objective.coding.start, params, lines, prior, solved=False)
 
 
-def _finished(found: Candidates, rows: Rows, run: Recorder, max_terms: int | None) -> Fit:
+def _finished(
+    found: Candidates, rows: Rows, run: Recorder, max_terms: int | None, teachers: Teachers | None
+) -> Fit:
     """The best of the candidates, improved and with fewer terms, on all the rows."""
     skeleton = found.subset.skeleton
-    distilled = _distilled(found, run.rng) if found.scarce else None
+    distilled = _distilled(found, run.rng, teachers) if found.scarce else None
     here = distilled or _refined(found, rows, run.rng)
     prior = (found.best if distilled else here).fit.prior  # synthetic rows have less noise than real ones
     here = finishing.fewest_terms(here, prior.noise, lambda: found.show("Sharing terms", 0.88))
@@ -179,13 +211,18 @@ def _finished(found: Candidates, rows: Rows, run: Recorder, max_terms: int | Non
     return _on_rows(rows, fit, prior, solve=not distilled)
 
 
-def _distilled(found: Candidates, rng: np.random.Generator) -> Posterior | None:
+def _distilled(found: Candidates, rng: np.random.Generator, teachers: Teachers | None) -> Posterior | None:
     """One system trained to follow the ensemble, unless that costs it its fit of the real rows."""
     best, ensemble = found.best.fit, found.ensemble()
-    if len(ensemble) < 3 or best.prior.rules == 1:
+    if len(ensemble) < (1 if teachers else 3) or best.prior.rules == 1:
         return None
     found.show("Averaging the best systems", 0.75)
-    rows = with_synthetic_rows(found.rows, ensemble, rng)
+    if teachers is None:
+        rows = with_synthetic_rows(found.rows, ensemble, rng)
+    else:
+        teacher = teachers(tuple(found.subset.columns))
+        labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), estimated_errors(best))
+        rows = found.rows.extended(teacher.x, labels)
     here = descend(_moved_to(rows, found.largest(_STUDENT_HEADROOM)), found.steps, LOOSE_TOLERANCE)[-1]
     squares = np.square(found.rows.y - here.fit.outputs(found.rows.x)).mean(axis=1)
     return here if np.mean(squares / best.prior.noise) < _DISTILLED_LOSS else None

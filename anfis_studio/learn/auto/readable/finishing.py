@@ -34,7 +34,6 @@ class FinishedDraft:
 
     draft: Draft
     size: float
-    left_out: Floats | None = None  # (outputs,): the leave-one-out error over the training error, as squares
     notes: tuple[str, ...] = ()
 
 
@@ -103,10 +102,7 @@ class Finisher:
                 *equations, np.ones(lines.shape, bool) if fit.kept is None else fit.kept, lines
             )
             lines = fit.obeying(lines, equations[0])
-        optimism = (fit.left_out + 1e-30) / (fit.squares / len(fit.task) + 1e-30)
-        return FinishedDraft(
-            self.draft(layout, lines, self.prior_of(fit)), float(fit.size.mean()), optimism**fit.task.share
-        )
+        return FinishedDraft(self.draft(layout, lines, self.prior_of(fit)), float(fit.size.mean()))
 
     def classes(self, layout: Layout, kept: Bools, start: Floats) -> FinishedDraft:
         """The class scores for these terms and slopes."""
@@ -115,4 +111,4 @@ class Finisher:
         lines, offsets = fit.lines.copy(), solving.offsets_for(fit.lines, layout.strengths, self.given)
         lines[..., -1] += offsets[:, None]
         notes = (weighting_note(offsets, self._template.output_names),) if offsets.any() else ()
-        return FinishedDraft(self.draft(layout, lines, solver.prior), fit.size, None, notes)
+        return FinishedDraft(self.draft(layout, lines, solver.prior), fit.size, notes)

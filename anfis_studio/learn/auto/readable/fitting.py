@@ -18,6 +18,8 @@ ABRUPT = 0.03  # the share of the squared error that a step must save over a wid
 # Leaving one row out does not undo the search's own choices, so these are charged on top.
 PRICE = 2.0  # per effective parameter
 SPLIT = 6.0  # per rule
+TAUGHT_SPLIT = 10.0  # per rule, where a teacher's labels leave no noise to follow
+WORTH = 5.0  # how many times as much a teacher's rows count in all as the real ones
 SCARCITY = 2.5  # per row that a rule has too few
 ENOUGH_ROWS = 10
 _DROPPED = 1e30  # the penalty that holds a dropped slope at zero
@@ -92,6 +94,8 @@ class LayoutFit:
         noise = np.maximum(
             self._per_head(self.losses) / np.maximum(rows - self.size, 0.05 * rows), LEAST_NOISE
         )
+        if task.real is not None:  # a teacher's labels have no noise to measure
+            noise = self.prior.noise
         prior = Shrinkage.asked_for(noise, self.determined, self._per_head(self._parts), task.variances, rows)
         return LayoutFit(task, self.layout, prior, self.kept, self)
 
@@ -102,6 +106,10 @@ class LayoutFit:
     def resistance(self) -> Floats | float:
         """What constraints on the lines add to minus half the cost's gradient in the knots."""
         return 0.0
+
+    def outputs(self, x: Floats) -> Floats:
+        """(outputs, rows), for scaled inputs and a last row of ones."""
+        return np.asarray(((self.lines @ x) * self.layout.strengths(x[:-1])).sum(axis=1))
 
     def design(self) -> Floats:
         """(rules x coefficients, rows): Aᵀ."""
@@ -135,15 +143,26 @@ class LayoutFit:
     @cached_property
     def score(self) -> float:
         """Lower is better. A sample pays less for size, since the other rows will support it."""
+        if self.task.real is not None:
+            return self.cost + WORTH * (TAUGHT_SPLIT * len(self.layout) + self._scarcity)
         rows, size = len(self.task), np.minimum(self.size, len(self.task) - 0.5)
         errors = rows * np.log(self._per_head(self.left_out) + LEAST_NOISE)
         prices = self.task.share * PRICE * size * rows / (rows - size)
-        enough = min(ENOUGH_ROWS, rows / 12)
-        return float(
-            len(self.task.y) * (errors + prices).mean()
-            + SPLIT * len(self.layout)
-            + SCARCITY * np.maximum(enough - self.strengths.sum(axis=1), 0).sum()
-        )
+        return float(len(self.task.y) * (errors + prices).mean() + SPLIT * len(self.layout) + self._scarcity)
+
+    @property
+    def rank(self) -> float:
+        """A quicker score, for fits of one size under the same regularisation: Mallows's Cp."""
+        if self.task.real is not None or not self.task.has_slopes:  # then the score is quick too
+            return self.score
+        return float(self.cost + 2 * len(self.task.y) * self.size.mean() + self._scarcity)
+
+    @property
+    def _scarcity(self) -> float:
+        """The charge for rules that are the strongest on too few real rows for a reader to check them."""
+        rows = len(self.task.real or self.task)
+        led = np.bincount(self.strengths[:, :rows].argmax(axis=0), minlength=len(self.layout))
+        return float(SCARCITY * np.maximum(min(ENOUGH_ROWS, rows / 12) - led, 0).sum())
 
     def _per_head(self, values: Floats) -> Floats:
         return values.mean(axis=0, keepdims=True) if self.task.pooled else values

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from anfis_studio.learn.auto.readable.fitting import LayoutFit
 from anfis_studio.learn.auto.readable.splits import RuleSplit, best_splits, cheapest_merges
 from anfis_studio.learn.auto.readable.tuning import tuned
@@ -18,34 +20,58 @@ STEPS = 3  # of tuning, after each split or merge
 
 
 class GrowthSearch:
-    """``best`` is the best fit so far, and ``by_size`` the best with each number of rules."""
+    """``best`` is the best fit so far, ``by_size`` the best with each number of rules, and ``met`` all."""
 
     def __init__(
         self, first: LayoutFit, most_rules: int, most_terms: int, show: Callable[[LayoutFit, int], None]
     ) -> None:
-        """``first`` has one rule. ``show`` is given the best fit, and the number of rules being tried."""
+        """``show`` is given the best fit, and the number of rules being tried."""
         self._most_rules, self._most_terms, self._show = most_rules, most_terms, show
         self.best = self._here = first
-        self.by_size = {1: self.best}
-        self._promise = [math.inf]  # each rule's best gain when it was last scored
-        show(self.best, 1)
+        self.by_size, self.met = {len(first.layout): first}, [first]
+        self._promise = [math.inf] * len(first.layout)  # each rule's best gain when it was last scored
+        show(self.best, len(first.layout))
 
     def run(self) -> LayoutFit:
         """The best fit, fully tuned."""
+        self.explore()
+        return self.polished()
+
+    def begun_at(self, first: LayoutFit) -> GrowthSearch:
+        """Another search within the same limits, which goes on showing this one's best fit."""
+        return GrowthSearch(
+            first, self._most_rules, self._most_terms, lambda *_: self._show(self.best, self._most_rules)
+        )
+
+    def explore(self, *, overshoot: bool = True) -> None:
+        """Split until that stops paying, then merge back. To ``overshoot`` is to go further both ways."""
         if self._most_rules > 1 and self._most_terms > 1:
-            while len(self._here.layout) < self._largest() and self._split():
+            while len(self._here.layout) < self._largest(EXTRA_SPLITS * overshoot) and self._split():
                 pass
-            while len(self._here.layout) > max(len(self.best.layout) - 1, 2) and self._merge():
+            while len(self._here.layout) > max(len(self.best.layout) - overshoot, 2) and self._merge():
                 pass
+
+    def regrow(self, rng: np.random.Generator) -> None:
+        """Take a random term out of the best layout, with its rules, and explore from there."""
+        layout = self.best.layout
+        column = rng.choice(layout.boxes.columns)
+        smaller, _ = layout.without_term(column, int(rng.integers(layout.boxes.counts[column] + 1)))
+        self._promise = [math.inf] * len(smaller)
+        self._reach(self.best.at(smaller))
+        self.explore(overshoot=False)
+
+    def polished(self) -> LayoutFit:
+        """The best fit so far, fully tuned."""
         return tuned(self.best, 8, 0.0005).settled()
 
-    def _largest(self) -> int:
+    def _largest(self, extra_splits: int) -> int:
         size = len(self.best.layout)
-        return min(size + (PATIENCE if size > 1 else FIRST_PATIENCE), self._most_rules + EXTRA_SPLITS)
+        return min(size + (PATIENCE if size > 1 else FIRST_PATIENCE), self._most_rules + extra_splits)
 
     def _reach(self, fit: LayoutFit) -> None:
         self._here = fit = tuned(fit, STEPS).settled()
         size = len(fit.layout)
+        self.met.append(fit)
         if size <= self._most_rules and fit.score < self.by_size.setdefault(size, fit).score:
             self.by_size[size] = fit
         self.best = min(self.by_size.values(), key=lambda each: each.score)
@@ -60,8 +86,9 @@ class GrowthSearch:
         if not found:
             return False
         found.sort(key=lambda split: -split.gain)
-        trials = [(tuned(fit.at(split.applied_to(fit.layout)), 1), split.rule) for split in found[:TRIED]]
-        chosen, rule = min(trials, key=lambda trial: trial[0].score)
+        steps = int(not fit.task.has_slopes)  # constants cannot make up for a misplaced transition
+        trials = [(tuned(fit.at(split.applied_to(fit.layout)), steps), split.rule) for split in found[:TRIED]]
+        chosen, rule = min(trials, key=lambda trial: trial[0].rank)
         self._promise[rule] = math.inf
         self._promise.append(math.inf)
         self._reach(chosen)
@@ -74,7 +101,7 @@ class GrowthSearch:
         ]
         if not trials:
             return False
-        chosen, low, high = min(trials, key=lambda trial: trial[0].score)
+        chosen, low, high = min(trials, key=lambda trial: trial[0].rank)
         self._promise[low] = math.inf
         del self._promise[high]
         self._reach(chosen)

@@ -11,6 +11,7 @@ from anfis_studio.fis.checks.violations import is_constrained
 from anfis_studio.learn.auto.logs import is_log, trust_across_periods
 from anfis_studio.learn.auto.readable import inputs, solving
 from anfis_studio.learn.auto.readable.classes import Classes, plain_scores
+from anfis_studio.learn.auto.readable.distilling import distilled
 from anfis_studio.learn.auto.readable.draft import Draft, draft_of
 from anfis_studio.learn.auto.readable.finishing import SEARCH_ROWS, TUNING_ROWS, FinishedDraft, Finisher
 from anfis_studio.learn.auto.readable.fitting import LayoutFit
@@ -21,6 +22,7 @@ from anfis_studio.learn.auto.readable.slopes import shortened
 from anfis_studio.learn.auto.readable.task import Task, on_columns
 from anfis_studio.learn.auto.readable.tuning import tuned
 from anfis_studio.learn.auto.replicates import independent
+from anfis_studio.learn.auto.teacher import Teachers, can_distil, teachers_of
 from anfis_studio.learn.constraints.lines import is_proved
 from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.rows import Rows
@@ -29,6 +31,7 @@ from anfis_studio.learn.request import Job
 MOST_RULES, MOST_TERMS = 16, 5
 
 _TRIAL_RULES = 6
+_REGROWTHS, _CROWDED = 3, 12  # with that many rules, an early split that was poor costs most
 _LEAST_TRUST = 0.5  # with a stacking weight above a half, the rules alone beat the line alone
 _TUNING, _TUNING_STEPS = "Tuning the transitions", 30
 _ONE_RULE = "More rules gained nothing on these rows, so one rule was kept."
@@ -36,7 +39,14 @@ _ONE_RULE_ON_LOG = "More rules did not carry over from one period of these rows 
 _NO_PATTERN = "No input helps to predict these rows, so the one rule gives the same answer everywhere."
 
 
-def learned(job: Job, rows: Rows, max_rules: int, max_terms: int | None, span: float = 1.0) -> FinishedDraft:
+def learned(
+    job: Job,
+    rows: Rows,
+    max_rules: int,
+    max_terms: int | None,
+    span: float = 1.0,
+    teachers: Teachers | None = None,
+) -> FinishedDraft:
     """A readable system for the job's ``independent`` rows. Progress is recorded up to ``span``."""
     run = job.run
     columns = _columns(rows, job)
@@ -63,22 +73,24 @@ def learned(job: Job, rows: Rows, max_rules: int, max_terms: int | None, span: f
             run.record(shown[fit], stage, span * 0.8 * (trying / max_rules) ** 1.5, best=True)
 
     most_terms = min(max_terms or MOST_TERMS, MOST_TERMS) if len(columns) else 1
-    line, drifts = finisher.constrained(LayoutFit.first(task, Layout.whole(len(columns)))), False
-    if max_rules > 1 and most_terms > 1 and is_log(job.rows):
+    line = finisher.constrained(LayoutFit.first(task, Layout.whole(len(columns))))
+    grows, drifts = max_rules > 1 and most_terms > 1, False
+    if log := grows and is_log(job.rows):
         show(line, 1)
         drifts = not _rules_carry_over(finisher.given, most_terms, run.poll)
     search = GrowthSearch(line, 1 if drifts else max_rules, most_terms, show)
-    fit = search.run()
-    if task.share < 1:
-        fit = LayoutFit(finisher.task(TUNING_ROWS, run.rng)[0], fit.layout, fit.prior).settled()
-        fit = tuned(finisher.constrained(fit), 6, 0.0005).settled()
+    search.explore()
     if rows.classify:
-        layouts = {size: each.layout for size, each in search.by_size.items()} | {len(fit.layout): fit.layout}
-        solver = Classes(*solving.class_sample(finisher.rows, SEARCH_ROWS), run.poll)
-        layout, scores = solver.best(layouts, len(fit.layout))
-        outcome = finisher.classes(layout, scores.kept, scores.lines)
+        outcome = _for_classes(search, finisher, run.rng)
+    elif grows and not log and can_distil(rows):
+        teacher = (teachers or teachers_of(rows, run.poll))(tuple(columns.tolist()))
+        outcome = finisher.quantities(distilled(search, teacher, finisher.constrained))
     else:
-        outcome = finisher.quantities(tuned(shortened(fit), 2))
+        for _ in range(_REGROWTHS if len(search.best.layout) >= _CROWDED else 0):
+            search.regrow(run.rng)
+        outcome = finisher.quantities(
+            tuned(shortened(_on_more_rows(search.polished(), finisher, run.rng)), 2)
+        )
     if measured is not None:
         run.notes.pop()
     if len(outcome.draft.layout) == 1 and max_rules > 1:
@@ -89,6 +101,22 @@ def learned(job: Job, rows: Rows, max_rules: int, max_terms: int | None, span: f
     return outcome
 
 
+def _on_more_rows(fit: LayoutFit, finisher: Finisher, rng: np.random.Generator) -> LayoutFit:
+    """Tuned on a larger sample, if the search saw only a small one."""
+    if fit.task.share == 1:
+        return fit
+    fit = LayoutFit(finisher.task(TUNING_ROWS, rng)[0], fit.layout, fit.prior).settled()
+    return tuned(finisher.constrained(fit), 6, 0.0005).settled()
+
+
+def _for_classes(search: GrowthSearch, finisher: Finisher, rng: np.random.Generator) -> FinishedDraft:
+    largest = _on_more_rows(search.polished(), finisher, rng).layout
+    layouts = {size: each.layout for size, each in search.by_size.items()} | {len(largest): largest}
+    solver = Classes(*solving.class_sample(finisher.rows, SEARCH_ROWS), finisher.poll)
+    layout, scores = solver.best(layouts, len(largest))
+    return finisher.classes(layout, scores.kept, scores.lines)
+
+
 def _rules_carry_over(log: Rows, most_terms: int, poll: Poll) -> bool:
     """Whether rules beat a line on periods that they have not seen. On random walks they do not."""
 
@@ -96,7 +124,7 @@ def _rules_carry_over(log: Rows, most_terms: int, poll: Poll) -> bool:
         line = LayoutFit.first(Task.of(others, poll), Layout.whole(len(others.x) - 1))
         search = GrowthSearch(line, _TRIAL_RULES, most_terms, lambda *_: None)
         fits = search.run(), search.by_size[1]
-        return [((fit.lines @ x) * fit.layout.strengths(x[:-1])).sum(axis=1) for fit in fits]
+        return [fit.outputs(x) for fit in fits]
 
     return bool(trust_across_periods(log, outputs).max() > _LEAST_TRUST)
 

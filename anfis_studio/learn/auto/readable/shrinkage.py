@@ -41,6 +41,10 @@ class Shrinkage:
         """A mild guess."""
         return cls(np.ones(heads), np.ones((heads, 2, 1)) * variances)
 
+    def for_noise(self, noise: Floats) -> Shrinkage:
+        """The same belief about the lines, against rows with another noise variance."""
+        return Shrinkage(noise, self.ridge * (noise / self.noise)[:, None, None])
+
     def added_to(self, gram: Floats, apart: Floats) -> Floats:
         """(heads, unknowns, unknowns): the matrix of the normal equations with the penalty."""
         (heads, _, size), rules = self.ridge.shape, len(apart)

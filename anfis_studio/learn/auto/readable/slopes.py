@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from anfis_studio.core.arrays import Bools, Floats
-from anfis_studio.learn.auto.readable.fitting import LayoutFit
+from anfis_studio.learn.auto.readable.fitting import WORTH, LayoutFit
 
 SLOPES = 5  # a rule, on average
 SLOPE_PRICE = 2.0  # a slope that saves less than this, in units of the noise, always goes
@@ -22,12 +22,14 @@ def worth_keeping(
     room: float,
     determined: Floats,
     prices: Floats,
+    caution: float = 1.0,
 ) -> Bools:
     """Which of ``kept``, (rules, coefficients), to keep in all of ``lines``, (outputs, rules, coefficients).
 
     ``covariances`` are those of each output's flattened lines. ``trends``, (outputs, coefficients), have
     the signs that a reader will expect. ``room`` is the cost that may be spent to get down to ``SLOPES``.
     ``determined`` counts the values that the data decides for each input. ``prices`` scale each one's price.
+    ``caution`` scales the evidence that an input needs to stay, and a slope to go against its trend.
     """
     rules, size = kept.shape
     covariances, values, kept = covariances.copy(), lines.reshape(len(lines), -1).copy(), kept.flatten()
@@ -48,7 +50,7 @@ def worth_keeping(
         block = covariances[:, own[:, None], own] + 1e-9 * variances[:, own].max() * np.eye(len(own))
         saved = (values[:, own] * np.linalg.solve(block, values[:, own, None])[..., 0]).sum()
         chance = 2 * np.log(rules / len(own))  # what the best few of its slopes would save anyway
-        price = SLOPE_PRICE * min(determined[column], len(own)) / 2 + INPUT_PRICE + chance
+        price = SLOPE_PRICE * min(determined[column], len(own)) / 2 + caution * INPUT_PRICE + chance
         return float(saved - prices[column] * price)
 
     def drop_inputs() -> None:
@@ -61,7 +63,8 @@ def worth_keeping(
     drop_inputs()
     while (slopes := (kept & (columns < size - 1)).nonzero()[0]).size:
         costs = np.square(values[:, slopes]) / np.maximum(variances[:, slopes], 1e-300)
-        worths = np.where(values[:, slopes] * trend[:, slopes] < 0, costs / CONTRARY, costs).sum(axis=0)
+        contrary = values[:, slopes] * trend[:, slopes] < 0
+        worths = np.where(contrary, costs / (caution * CONTRARY), costs).sum(axis=0)
         worths /= prices[columns[slopes]]
         weakest = worths.argmin()
         if worths[weakest] > SLOPE_PRICE:
@@ -88,6 +91,7 @@ def shortened(fit: LayoutFit) -> LayoutFit:
             rooms[at],
             determined[at],
             prices,
+            1.0 if fit.task.real is None else WORTH,  # a reader's surprise must rest on the real rows
         )
         for at in range(len(before))
     ]

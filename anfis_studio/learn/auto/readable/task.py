@@ -25,6 +25,7 @@ class Task:
     pooled: bool = False  # whether the outputs share one noise level and one regularisation
     share: float = 1.0  # of all the training rows
     poll: Poll = carry_on
+    real: Task | None = None  # if a teacher gave the labels: its first rows, with their real targets
 
     def __len__(self) -> int:
         return self.x.shape[1]
@@ -39,6 +40,15 @@ class Task:
         # Standardised, a rare class counts as much as a common one.
         y = (y - y.mean(axis=1, keepdims=True)) / np.maximum(y.std(axis=1, keepdims=True), 1e-6)
         return cls(rows.x[:-1], rows.x[-1:], y, True, share, poll)
+
+    def taught(self, basis: Floats, labels: Floats) -> Task:
+        """With a teacher's labels, for its own rows and then for synthetic ones."""
+        return replace(self, x=basis[:-1], basis=basis, y=labels, real=self)
+
+    @property
+    def has_slopes(self) -> bool:
+        """Whether the rules conclude lines, and not constants."""
+        return len(self.basis) > 1
 
     @cached_property
     def products(self) -> Floats:
@@ -57,6 +67,8 @@ class Task:
         A transition narrower than the gaps between an input's levels would be placed by no data. The levels
         of a skewed input lie close where its rows are, so it is the smaller gaps that count.
         """
+        if self.real is not None:
+            return self.real.limits
         limits = []
         for levels, step in zip(self._levels, self.steps, strict=True):
             gap = np.quantile(np.diff(levels), 0.25) if len(levels) > 1 else 1.0
@@ -66,6 +78,8 @@ class Task:
     @cached_property
     def steps(self) -> Floats:
         """(inputs,): the width of a transition that is as good as a step."""
+        if self.real is not None:
+            return self.real.steps
         of_levels = np.array([each[3 * len(each) // 4] - each[len(each) // 4] for each in self._levels])
         of_rows = np.subtract(*np.quantile(self.x, (0.75, 0.25), axis=1))
         return np.asarray(_NARROWEST * np.clip(of_rows, of_levels / 4, of_levels))

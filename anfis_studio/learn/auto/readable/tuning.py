@@ -93,7 +93,7 @@ def _step(hessian: Floats, downhill: Floats, matrix: Floats, slack: Floats) -> F
 
 def tuned(fit: LayoutFit, steps: int, enough: float = 0.002) -> LayoutFit:
     """The fit after up to that many steps. One that gains under ``enough`` of the cost is the last."""
-    if not len(fit.layout.knots):
+    if not steps or not len(fit.layout.knots):
         return fit
     limits, damping = fit.task.limits, _FIRST_DAMPING
     matrix, bound = constraints(fit.layout, limits)
