@@ -80,7 +80,8 @@ def shortened(fit: LayoutFit) -> LayoutFit:
     """The fit with only the slopes that each output needs."""
     before = np.ones(fit.lines.shape, bool) if fit.kept is None else fit.kept
     covariances = fit.root.mT @ fit.root * fit.prior.noise[:, None, None]
-    rooms, determined = ALLOWANCE * fit.losses / fit.prior.noise, fit.determined.sum(axis=1)
+    real, determined = fit.task.real, fit.determined.sum(axis=1)
+    rooms = ALLOWANCE * (fit.losses / fit.prior.noise + (0 if real is None else WORTH * len(real)))
     trends, prices = np.median(fit.lines, axis=1), np.ones(len(fit.task.basis))
     kept = [
         worth_keeping(
@@ -91,7 +92,7 @@ def shortened(fit: LayoutFit) -> LayoutFit:
             rooms[at],
             determined[at],
             prices,
-            1.0 if fit.task.real is None else WORTH,  # a reader's surprise must rest on the real rows
+            1.0 if real is None else WORTH,  # a reader's surprise must rest on the real rows
         )
         for at in range(len(before))
     ]
