@@ -158,7 +158,7 @@ def _ruled_by_few_rows(fits: Fits, index: int, answer: str) -> Iterator[str]:
         actual, predicted = fit.samples.y[:, index], fit.predicted[:, index]
         squares, most = np.square(predicted - actual), max(len(actual) // 100, 1)
         worst = np.argsort(squares)[::-1][:most]
-        enough = np.flatnonzero(squares[worst].cumsum() > 0.9 * squares.sum())
+        enough = np.flatnonzero(squares[worst].cumsum() > 0.75 * squares.sum())  # without them, it halves
         if len(enough):
             odd = np.sort(worst[: enough[0] + 1])
             rest = rmse(np.delete(actual, odd), np.delete(predicted, odd))

@@ -53,7 +53,8 @@ def test_the_rules_are_few_and_short_and_leave_no_gap(task):
     assert_readable(system, x)
     assert len(system.rules) > 1
     assert np.mean([len(rule.conditions) for rule in system.rules]) <= 3
-    assert system.layers(problem(task)[0]).strengths.sum(axis=0).min() > 5
+    strongest = system.layers(problem(task)[0]).strengths.argmax(axis=1)
+    assert np.bincount(strongest, minlength=len(system.rules)).min() > 5
 
 
 @pytest.mark.parametrize("task", TASKS)

@@ -71,7 +71,7 @@ def train(job: Job, max_rules: int, max_terms: int | None) -> None:
     """The ``auto`` method. Each learner draws the random numbers that it would draw alone."""
     run, rng, rows = job.run, copy.deepcopy(job.run.rng), independent(job.rows)
     run.method = "readable"
-    teachers, most_readable = teachers_of(rows, run.poll), min(max_rules, learner.MOST_RULES)
+    teachers, most_readable = teachers_of(rows, run), min(max_rules, learner.MOST_RULES)
     outcome = learner.learned(job, rows, most_readable, max_terms, _READABLE_SHARE, teachers)
     run.notes = list(outcome.notes)
     if run.left > 1:

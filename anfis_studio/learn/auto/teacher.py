@@ -14,6 +14,7 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.gaussian_process import GaussianProcess
 from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.rows import Rows
+from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.clustering import squared_distances
 
 MOST_ROWS = 2500  # with more, distillation gains too little for its time
@@ -29,8 +30,7 @@ class Teacher:
     The rows must not be a log: a process would follow its drift, which leaving one row out does not show.
     """
 
-    def __init__(self, rows: Rows, poll: Poll) -> None:
-        rng = np.random.default_rng(0)  # so that Auto's two systems are those that each method gives alone
+    def __init__(self, rows: Rows, rng: np.random.Generator, poll: Poll) -> None:
         self._rows, self._process = rows, GaussianProcess(rows, rng, poll)
         self.x = synthetic_inputs(rows, self._process.standardised, rng, poll, _FEWEST_SYNTHETIC)
 
@@ -50,6 +50,14 @@ class Teacher:
         return np.asarray(1 / (1 + ((self._process.left_out + 1e-30) / (errors + 1e-30)) ** _DECISIVENESS))
 
 
+def after_search(left_out: Floats, size: Floats) -> Floats:
+    """The squared error on new rows of a system that a search chose, from its effective parameters per row.
+
+    Leaving one row out does not undo the search's choices, so each parameter is charged for once more.
+    """
+    return np.asarray(left_out * np.exp(2 * size))
+
+
 def can_distil(rows: Rows) -> bool:
     """Whether the targets are numbers, on rows few enough for distillation to be worth its time."""
     return len(rows) <= MOST_ROWS and not rows.classify
@@ -58,9 +66,15 @@ def can_distil(rows: Rows) -> bool:
 Teachers = Callable[[tuple[int, ...]], Teacher]  # for a choice of inputs
 
 
-def teachers_of(rows: Rows, poll: Poll) -> Teachers:
-    """Each is made once, so that Auto's two searches share it."""
-    return cache(lambda columns: Teacher(replace(rows, x=rows.x[[*columns, -1]]), poll))
+def teachers_of(rows: Rows, run: Recorder) -> Teachers:
+    """Each is made once and from the run's seed, so Auto's two searches share the one that each would make."""
+
+    @cache
+    def teacher(columns: tuple[int, ...]) -> Teacher:
+        rng = np.random.default_rng(run.rng.bit_generator.seed_seq)  # type: ignore[arg-type]
+        return Teacher(replace(rows, x=rows.x[[*columns, -1]]), rng, run.poll)
+
+    return teacher
 
 
 def synthetic_inputs(

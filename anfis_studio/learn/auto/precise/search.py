@@ -83,7 +83,7 @@ def train(
     if sample is not rows:  # taken back below, unless the run is stopped first
         run.notes.append(f"The errors are those of a sample of {len(sample):,} training rows.")
     log = is_log(given)
-    teachers = None if log or not can_distil(rows) else teachers or teachers_of(rows, run.poll)
+    teachers = None if log or not can_distil(rows) else teachers or teachers_of(rows, run)
     found, score = _on_best_inputs(skeleton, sample, Curve(run), max_rules, teachers)
     subset = found.subset
     line = averaged_line(sample, run.poll) if found.scarce else None

@@ -11,6 +11,7 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.line import stacked
 from anfis_studio.learn.auto.logs import trust_across_periods
 from anfis_studio.learn.auto.precise.candidates import Candidates
+from anfis_studio.learn.auto.teacher import after_search
 from anfis_studio.learn.objective.evidence import Posterior
 from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.prior import LEAST_NOISE
@@ -20,7 +21,6 @@ _MOST_LEVERAGE = 0.95
 _OUTLYING = 0.005  # the share of the rows whose fit is no evidence: any system can isolate a few rows
 _EVIDENCE_SCALE = 10.0  # in -2 log evidence, which is approximate and is the best of many tries
 _SPIKES, _SPIKES_SHARE = 0.02, 0.6  # of the rows, and of the squared error
-_OPTIMISM = 1.4  # leaving one row out does not undo the choices of the search
 _WHOLE = 0.95  # a weight above this is taken as 1
 
 
@@ -66,7 +66,7 @@ def weights_by_period(found: Candidates, log: Rows) -> Floats:
 def estimated_errors(fit: Fit) -> Floats:
     """(outputs,): the mean squared error on new rows."""
     residuals, leverages = _residuals(fit)
-    return np.asarray(_OPTIMISM * np.square(residuals / (1 - leverages)).mean(axis=1))
+    return after_search(np.square(residuals / (1 - leverages)).mean(axis=1), leverages.mean(axis=1))
 
 
 def _rounded(weights: Floats) -> Floats:

@@ -83,7 +83,7 @@ def learned(
     if rows.classify:
         outcome = _for_classes(search, finisher, run.rng)
     elif grows and not log and can_distil(rows):
-        teacher = (teachers or teachers_of(rows, run.poll))(tuple(columns.tolist()))
+        teacher = (teachers or teachers_of(rows, run))(tuple(columns.tolist()))
         outcome = finisher.quantities(distilled(search, teacher, finisher.constrained))
     else:
         for _ in range(_REGROWTHS if len(search.best.layout) >= _CROWDED else 0):
