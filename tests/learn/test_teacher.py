@@ -28,8 +28,9 @@ def process_of(x, y):
 def test_predictions_and_leave_one_out_errors_equal_scikit_learns(monkeypatch):
     rng, relevances, noise = np.random.default_rng(0), np.array([0.7, 0.2]), 0.05
     x, y = rng.random((30, 2)), rng.normal(size=(30, 2))
-    monkeypatch.setattr(gaussian_process, "_hyperparameters", lambda *_: (relevances, noise))
-    kernel = Matern(x.std(axis=0) / relevances, nu=2.5) + ConstantKernel(1)
+    monkeypatch.setattr(gaussian_process, "_hyperparameters", lambda *_: (relevances, 0.25, noise))
+    rough, smooth = (Matern((2 * nu) ** 0.5 * x.std(axis=0) / relevances, nu=nu) for nu in (1.5, 2.5))
+    kernel = 0.75 * rough + 0.25 * smooth + ConstantKernel(1)
     peer, process = GaussianProcessRegressor(kernel, alpha=noise, optimizer=None), process_of(x, y)
     between = (x[1:] + x[:-1]) / 2
     np.testing.assert_allclose(process.outputs(between.T).T, peer.fit(x, y).predict(between), atol=1e-7)
@@ -53,7 +54,7 @@ def test_synthetic_rows_stay_in_range_and_the_better_model_labels_them():
     rng = np.random.default_rng(1)
     x = np.c_[rng.integers(3, size=80), rng.random(80)]
     teacher = Teacher(rows_of(x, x.sum(axis=1) + rng.normal(0, 0.1, 80)), rng, carry_on)
-    assert (teacher.x[:-1].T >= x.min(axis=0)).all() and (teacher.x[:-1].T <= x.max(axis=0)).all()
+    np.testing.assert_array_equal(teacher.x[:-1].T.clip(x.min(axis=0), x.max(axis=0)), teacher.x[:-1].T)
     assert set(teacher.x_on_levels()[0]) == {0, 1, 2} != set(teacher.x[0])
     others = np.full((1, teacher.x.shape[1]), 9.0)
     assert rmse(teacher.labels(teacher.x, others, np.array([1.0]))[0], teacher.x[:-1].sum(axis=0)) < 0.05

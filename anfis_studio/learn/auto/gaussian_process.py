@@ -1,4 +1,4 @@
-"""Gaussian process regression with a Matérn 5/2 kernel and a length scale for each input.
+"""Gaussian process regression with a Matérn kernel and a length scale for each input.
 
 Rasmussen and Williams, "Gaussian Processes for Machine Learning" (2006), sections 4.2 and 5.4.
 """
@@ -17,7 +17,6 @@ _TUNING_ROWS, _TUNING_STEPS = 250, 10
 _FIRST_LOG_NOISE = -3.0
 _SKEWED = 0.5
 _SHIFTS = np.array([1, 0.3, 0.1, 0.03, 0.01, 0.003])  # of the range, added before a logarithm is taken
-_ROOT_5 = math.sqrt(5)
 _BLOCK = 64  # rows of a kernel matrix, which then stay in the cache
 
 
@@ -32,10 +31,10 @@ class GaussianProcess:
         self._centres, spreads = unskewed.mean(axis=0), np.maximum(unskewed.std(axis=0), 1e-9)
         points = (unskewed - self._centres) / spreads
         some = rng.permutation(len(rows))[:_TUNING_ROWS]
-        relevances, noise = _hyperparameters(points[some], rows.y[:, some], poll)
+        relevances, self._smoothness, noise = _hyperparameters(points[some], rows.y[:, some], poll)
         self.standardised, self._points = points, points * relevances
         self._factors = relevances / spreads
-        covariances = np.vstack([_matern(block, self._points)[0] for block in self._blocks(self._points)])
+        covariances = np.vstack(list(self._covariances(self._points)))
         np.einsum("ii->i", covariances)[:] += noise
         root = factorise(covariances, poll).root()
         self._weights = root.T @ (root @ rows.y.T)
@@ -45,18 +44,17 @@ class GaussianProcess:
     def outputs(self, x: Floats) -> Floats:
         """(outputs, rows), for (inputs, rows) within the training ranges."""
         points = (self._unskewed(x) - self._centres) * self._factors
-        return np.vstack(
-            [_matern(block, self._points)[0] @ self._weights for block in self._blocks(points)]
-        ).T
+        return np.vstack([block @ self._weights for block in self._covariances(points)]).T
 
     def _unskewed(self, x: Floats) -> Floats:
         above = x - self._lows
         return np.log(above + self._shifts, out=above, where=self._shifts > 0).T
 
-    def _blocks(self, points: Floats) -> Iterator[Floats]:
+    def _covariances(self, points: Floats) -> Iterator[Floats]:
+        """With the training rows, by blocks of the points."""
         for at in range(0, len(points), _BLOCK):
             self._poll()
-            yield points[at : at + _BLOCK]
+            yield _matern(points[at : at + _BLOCK], self._points, self._smoothness)[0]
 
 
 def _unskewing_shifts(x: Floats) -> Floats:
@@ -76,37 +74,46 @@ def _skewness(values: Floats) -> float:
     return float(abs(squares @ centred) / len(values) / (squares.mean() ** 1.5 + 1e-30))
 
 
-def _matern(first: Floats, second: Floats) -> tuple[Floats, Floats]:
-    """The kernel, plus 1 for the unknown mean; and -6/5 times its derivative in the squared distance."""
-    squares = squared_distances(_ROOT_5 * first, _ROOT_5 * second)
-    slopes = np.sqrt(squares)
-    decay = np.exp(-slopes)
-    slopes += 1
-    slopes *= decay
-    squares *= decay
-    squares *= 1 / 3
-    squares += slopes
-    squares += 1
-    return squares, slopes
+def _matern(first: Floats, second: Floats, smoothness: float) -> tuple[Floats, Floats, Floats]:
+    """The kernel, plus 1 for the unknown mean; the distances d; and exp(-d).
+
+    It is (1 + d + smoothness·d²/3)·exp(-d): Matérn 3/2 at a smoothness of 0, and Matérn 5/2 at 1.
+    """
+    kernel = squared_distances(first, second)
+    distances = np.sqrt(kernel)
+    decay = np.exp(-distances)
+    kernel *= smoothness / 3
+    kernel += distances
+    kernel += 1
+    kernel *= decay
+    kernel += 1
+    return kernel, distances, decay
 
 
-def _hyperparameters(x: Floats, y: Floats, poll: Poll) -> tuple[Floats, float]:
-    """The inverse length scales, and the noise variance over the signal's, by Rprop on the evidence."""
+def _hyperparameters(x: Floats, y: Floats, poll: Poll) -> tuple[Floats, float, float]:
+    """The inverse length scales, the smoothness, and the noise over the signal, by Rprop on the evidence."""
     inputs = x.shape[1]
-    start = np.append(np.full(inputs, math.log(0.5 / math.sqrt(inputs))), _FIRST_LOG_NOISE)
-    logs, steps, before = start, np.append(np.full(inputs, 0.37), 1.0), np.zeros(inputs + 1)
+    start = np.append(np.full(inputs, math.log(1 / math.sqrt(inputs))), (0, _FIRST_LOG_NOISE))
+    logs, steps, before = start, np.append(np.full(inputs, 0.37), (0.7, 1.0)), np.zeros(inputs + 2)
+
+    def values() -> tuple[Floats, float, float]:
+        return np.exp(logs[:-2]), 1 / (1 + math.exp(-logs[-2])), math.exp(logs[-1])
+
     for _ in range(_TUNING_STEPS):
-        points, noise = x * np.exp(logs[:-1]), math.exp(logs[-1])
-        covariances, slopes = _matern(points, points)
+        relevances, smoothness, noise = values()
+        points = x * relevances
+        covariances, distances, decay = _matern(points, points, smoothness)
         np.einsum("ii->i", covariances)[:] += noise
         root = factorise(covariances, poll).root()
         inverse = root.T @ root
         weights = y @ inverse
         # Twice the derivative of the log evidence in the covariances, with each signal variance at its best.
         by_covariance = (weights.T * (len(x) / len(y) / (np.vecdot(weights, y) + 1e-300))) @ weights - inverse
-        pull = by_covariance * slopes
-        by_length = 5 / 3 * (np.vecdot(points.T, points.T @ pull) - pull.sum(axis=1) @ points**2)
-        uphill = np.append(by_length - (logs - start)[:-1] / 2, by_covariance.trace())
+        decay *= by_covariance
+        pull = decay * (1 + smoothness / 3 * (distances - 2))
+        by_length = np.vecdot(points.T, points.T @ pull) - pull.sum(axis=1) @ points**2
+        by_others = np.vdot(decay * distances, distances), by_covariance.trace()  # Rprop needs only signs
+        uphill = np.append(by_length - (logs - start)[:-2] / 2, by_others)
         steps *= np.where(uphill * before < 0, 0.5, 1.2)
-        logs, before = np.clip(logs + steps * np.sign(uphill), -18, 4), uphill
-    return np.exp(logs[:-1]), math.exp(logs[-1])
+        logs, before = np.clip(logs + steps * np.sign(uphill), -18, 5), uphill
+    return values()

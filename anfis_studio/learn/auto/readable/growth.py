@@ -16,6 +16,7 @@ FIRST_PATIENCE = 6  # past one rule: a bump or a chequerboard shows only after s
 EXTRA_SPLITS = 3  # splits past the most rules, which merges then take back
 RESCORED = 4  # rules whose splits are scored afresh each time
 TRIED = 3  # splits that are fitted
+_SMALL_FIT = 64_000  # rows times coefficients
 STEPS = 3  # of tuning, after each split or merge
 
 
@@ -86,7 +87,8 @@ class GrowthSearch:
         if not found:
             return False
         found.sort(key=lambda split: -split.gain)
-        steps = int(not fit.task.has_slopes)  # constants cannot make up for a misplaced transition
+        # Tuning a trial is slow in a large fit, where the slopes make up for a misplaced transition anyway.
+        steps = int(len(fit.task) * fit.lines[0].size <= _SMALL_FIT)
         trials = [(tuned(fit.at(split.applied_to(fit.layout)), steps), split.rule) for split in found[:TRIED]]
         chosen, rule = min(trials, key=lambda trial: trial[0].rank)
         self._promise[rule] = math.inf

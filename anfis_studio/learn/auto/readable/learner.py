@@ -31,7 +31,8 @@ from anfis_studio.learn.request import Job
 MOST_RULES, MOST_TERMS = 16, 5
 
 _TRIAL_RULES = 6
-_REGROWTHS, _CROWDED = 3, 12  # with that many rules, an early split that was poor costs most
+_CROWDED = 12  # a system with that many rules is limited by their number, and gains little from a teacher
+_REGROWTHS = 3  # of a crowded system on a large table, where a poor early split costs most
 _LEAST_TRUST = 0.5  # with a stacking weight above a half, the rules alone beat the line alone
 _TUNING, _TUNING_STEPS = "Tuning the transitions", 30
 _ONE_RULE = "More rules gained nothing on these rows, so one rule was kept."
@@ -80,13 +81,14 @@ def learned(
         drifts = not _rules_carry_over(finisher.given, most_terms, run.poll)
     search = GrowthSearch(line, 1 if drifts else max_rules, most_terms, show)
     search.explore()
+    crowded = len(search.best.layout) >= _CROWDED
     if rows.classify:
         outcome = _for_classes(search, finisher, run.rng)
-    elif grows and not log and can_distil(rows):
+    elif grows and not log and not crowded and can_distil(rows):
         teacher = (teachers or teachers_of(rows, run))(tuple(columns.tolist()))
         outcome = finisher.quantities(distilled(search, teacher, finisher.constrained))
     else:
-        for _ in range(_REGROWTHS if len(search.best.layout) >= _CROWDED else 0):
+        for _ in range(_REGROWTHS if crowded and not can_distil(rows) else 0):
             search.regrow(run.rng)
         outcome = finisher.quantities(
             tuned(shortened(_on_more_rows(search.polished(), finisher, run.rng)), 2)
