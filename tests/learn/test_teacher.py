@@ -44,10 +44,10 @@ def test_predictions_and_leave_one_out_errors_equal_scikit_learns(monkeypatch):
 def test_it_comes_near_the_noise_despite_a_long_tail_and_useless_inputs(seed):
     rng = np.random.default_rng(seed)
     x = np.c_[rng.lognormal(0, 1.2, 700), rng.random((700, 4)), np.ones(700)]
-    y = np.sin(np.log(x[:, 0])) + x[:, 1] + rng.normal(0, 0.1, 700)
+    y = np.log(x[:, 0] + 0.2) * x[:, 1] + rng.normal(0, 0.1, 700)
     process = process_of(x[:200], y[:200])
     error = rmse(process.outputs(np.clip(x[200:], x[:200].min(axis=0), x[:200].max(axis=0)).T)[0], y[200:])
-    assert error < 0.14 and process.left_out[0] ** 0.5 == pytest.approx(error, rel=0.25)
+    assert error < 0.125 and process.left_out[0] ** 0.5 == pytest.approx(error, rel=0.25)
 
 
 def test_synthetic_rows_stay_in_range_and_the_better_model_labels_them():

@@ -67,7 +67,7 @@ Teachers = Callable[[tuple[int, ...]], Teacher]  # for a choice of inputs
 
 
 def teachers_of(rows: Rows, run: Recorder) -> Teachers:
-    """Each is made once and from the run's seed, so Auto's two searches share the one that each would make."""
+    """Each is made once, from the run's seed: Auto's two searches share the one that each would make."""
 
     @cache
     def teacher(columns: tuple[int, ...]) -> Teacher:

@@ -28,6 +28,7 @@ from anfis_studio.learn.auto.replicates import independent
 from anfis_studio.learn.auto.teacher import Teachers, can_distil, teachers_of
 from anfis_studio.learn.limits import MAX_UNKNOWNS
 from anfis_studio.learn.methods.lm import descend
+from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.evidence import Posterior, first_fit
 from anfis_studio.learn.objective.losses import objective_for
 from anfis_studio.learn.objective.objective import Fit
@@ -46,6 +47,7 @@ _STUDENT_HEADROOM = 4.0  # how many times more rules than the evidence chose may
 _HEADROOM = 1.5  # how many times more rules than the evidence chose, when there are more rows to come
 _LEAST_WEIGHT = 0.3  # a system that is trusted less is not worth its rules
 _WIDE = 128  # inputs: with more, and few rows for them, rules are only grown on a subset
+_MANY_RULES = 20
 _WORTH_A_SEARCH = 0.8  # a subset is tried if it has at most this share of the inputs
 _FEWEST_CLASS_INPUTS = 20  # of a wide table, where no line over all inputs competes
 _DISTILLED_LOSS = 2.0  # the most squared error of a distilled system on the real rows, over the noise
@@ -143,6 +145,8 @@ def _on_best_inputs(
     for columns in choices:
         tried.append(Candidates(InputSubset(skeleton, rows.scaling, columns), rows, curve, max_rules))
         tried[-1].grow_first()
+        if columns is not choices[-1] and _needs_no_other_input(tried[-1], rows, curve.run.poll):
+            break
     best = min(tried, key=score)
     if not _is_outdone(best, teachers):
         best.grow_others()
@@ -157,13 +161,23 @@ def _on_best_inputs(
     return best, score(best)
 
 
+def _needs_no_other_input(found: Candidates, rows: Rows, poll: Poll) -> bool:
+    """Whether many rules on many rows leave residuals with no trace of the inputs that were left out.
+
+    An interaction of three inputs leaves no trace either, but then too few rules would be left to follow it.
+    """
+    if found.scarce or rows.classify or found.best.fit.prior.rules < _MANY_RULES:
+        return False
+    residuals = rows.y - found.best.fit.outputs(found.rows.x)
+    return set(relevant_inputs(replace(rows, y=residuals), poll)) <= set(found.subset.columns)
+
+
 def _is_outdone(found: Candidates, teachers: Teachers | None) -> bool:
     """Whether a teacher predicts clearly better than the systems so far."""
     if teachers is None or found.best is found.root:
         return False
-    return bool(
-        teachers(tuple(found.subset.columns)).weights(estimated_errors(found.best.fit)).min() > _OUTDONE
-    )
+    teacher = teachers(tuple(found.subset.columns))
+    return bool(teacher.weights(estimated_errors(found.best.fit)).min() > _OUTDONE)
 
 
 def _may_hide_a_peak(found: Candidates) -> bool:
