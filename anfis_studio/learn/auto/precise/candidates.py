@@ -19,7 +19,7 @@ from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Epoch, Recorder
 
-LOOSE_TOLERANCE = 0.03  # for a large system that will be averaged or trained again
+_LOOSE_TOLERANCE = 0.03  # for a large system that will be averaged or trained again
 _STEPS = 9  # of Levenberg-Marquardt, for each size
 _SHARP_STEPS, _SHARP_OVERLAP = 40, 0.6
 _PARAMETERS_PER_ROOT_ROW = 13  # more would overfit, and take long
@@ -126,7 +126,7 @@ class Candidates:
         # With many rows the Gauss-Newton model is good, so it needs less damping.
         tolerance, damping = (3e-3, 0.01) if len(self.rows) <= MOST_ROWS else (1.5e-3, 1e-3)
         if self.scarce and fit.lines.size + len(fit.theta) > _LARGE:
-            tolerance = LOOSE_TOLERANCE
+            tolerance = _LOOSE_TOLERANCE
         return descend(fit, self.steps, tolerance, damping)
 
     def _follow(self, paths: Iterator[list[Posterior]], patience: float, done: float, share: float) -> None:

@@ -12,7 +12,7 @@ from anfis_studio.core.errors import AnfisError
 from anfis_studio.learn.auto.line import Line, averaged_line
 from anfis_studio.learn.auto.logs import is_log
 from anfis_studio.learn.auto.precise import finishing
-from anfis_studio.learn.auto.precise.candidates import LOOSE_TOLERANCE, Candidates, Curve
+from anfis_studio.learn.auto.precise.candidates import Candidates, Curve
 from anfis_studio.learn.auto.precise.class_rules import rule_per_class
 from anfis_studio.learn.auto.precise.ensemble import trimmed_mean, with_synthetic_rows
 from anfis_studio.learn.auto.precise.shrinkage import (
@@ -37,6 +37,7 @@ from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
+_STUDENT_TOLERANCE = 0.004
 _OUTDONE = 0.8  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
 _POLISH_ROWS = 10_000
@@ -237,7 +238,7 @@ def _distilled(found: Candidates, rng: np.random.Generator, teachers: Teachers |
         teacher = teachers(tuple(found.subset.columns))
         labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), estimated_errors(best))
         rows = found.rows.extended(teacher.x, labels)
-    here = descend(_moved_to(rows, found.largest(_STUDENT_HEADROOM)), found.steps, LOOSE_TOLERANCE)[-1]
+    here = descend(_moved_to(rows, found.largest(_STUDENT_HEADROOM)), found.steps, _STUDENT_TOLERANCE)[-1]
     squares = np.square(found.rows.y - here.fit.outputs(found.rows.x)).mean(axis=1)
     return here if np.mean(squares / best.prior.noise) < _DISTILLED_LOSS else None
 
