@@ -50,14 +50,6 @@ class Teacher:
         return np.asarray(1 / (1 + ((self._process.left_out + 1e-30) / (errors + 1e-30)) ** _DECISIVENESS))
 
 
-def after_search(left_out: Floats, size: Floats) -> Floats:
-    """The squared error on new rows of a system that a search chose, from its effective parameters per row.
-
-    Leaving one row out does not undo the search's choices, so each parameter is charged for once more.
-    """
-    return np.asarray(left_out * np.exp(2 * size))
-
-
 def can_distil(rows: Rows) -> bool:
     """Whether the targets are numbers, on rows few enough for distillation to be worth its time."""
     return len(rows) <= MOST_ROWS and not rows.classify

@@ -15,12 +15,7 @@ from anfis_studio.learn.auto.precise import finishing
 from anfis_studio.learn.auto.precise.candidates import Candidates, Curve
 from anfis_studio.learn.auto.precise.class_rules import rule_per_class
 from anfis_studio.learn.auto.precise.ensemble import trimmed_mean, with_synthetic_rows
-from anfis_studio.learn.auto.precise.shrinkage import (
-    estimated_errors,
-    has_spikes,
-    weights_by_period,
-    weights_by_row,
-)
+from anfis_studio.learn.auto.precise.shrinkage import has_spikes, left_out, weights_by_period, weights_by_row
 from anfis_studio.learn.auto.precise.subset import InputSubset
 from anfis_studio.learn.auto.rare_classes import rare_offsets, weighting_note
 from anfis_studio.learn.auto.relevance import correlated_inputs, relevant_inputs, selection_cost
@@ -38,7 +33,7 @@ from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
 _STUDENT_TOLERANCE = 0.004
-_OUTDONE = 0.8  # the teacher's share of the labels, above which more growths would add little to them
+_OUTDONE = 0.6  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
 _POLISH_ROWS = 10_000
 _LINE_ROWS = 50_000
@@ -178,7 +173,7 @@ def _is_outdone(found: Candidates, teachers: Teachers | None) -> bool:
     if teachers is None or found.best is found.root:
         return False
     teacher = teachers(tuple(found.subset.columns))
-    return bool(teacher.weights(estimated_errors(found.best.fit)).min() > _OUTDONE)
+    return bool(teacher.weights(left_out(found.best.fit)).min() > _OUTDONE)
 
 
 def _may_hide_a_peak(found: Candidates) -> bool:
@@ -236,7 +231,7 @@ def _distilled(found: Candidates, rng: np.random.Generator, teachers: Teachers |
         rows = with_synthetic_rows(found.rows, ensemble, rng)
     else:
         teacher = teachers(tuple(found.subset.columns))
-        labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), estimated_errors(best))
+        labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), left_out(best))
         rows = found.rows.extended(teacher.x, labels)
     here = descend(_moved_to(rows, found.largest(_STUDENT_HEADROOM)), found.steps, _STUDENT_TOLERANCE)[-1]
     squares = np.square(found.rows.y - here.fit.outputs(found.rows.x)).mean(axis=1)

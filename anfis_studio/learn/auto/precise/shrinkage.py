@@ -11,7 +11,6 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.line import stacked
 from anfis_studio.learn.auto.logs import trust_across_periods
 from anfis_studio.learn.auto.precise.candidates import Candidates
-from anfis_studio.learn.auto.teacher import after_search
 from anfis_studio.learn.objective.evidence import Posterior
 from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.prior import LEAST_NOISE
@@ -63,10 +62,10 @@ def weights_by_period(found: Candidates, log: Rows) -> Floats:
     return _rounded(trust_across_periods(log, outputs))
 
 
-def estimated_errors(fit: Fit) -> Floats:
-    """(outputs,): the mean squared error on new rows."""
+def left_out(fit: Fit) -> Floats:
+    """(outputs,): the mean squared error on a row that is left out, with the terms following."""
     residuals, leverages = _residuals(fit)
-    return after_search(np.square(residuals / (1 - leverages)).mean(axis=1), leverages.mean(axis=1))
+    return np.asarray(np.square(residuals / (1 - leverages)).mean(axis=1))
 
 
 def _rounded(weights: Floats) -> Floats:

@@ -10,7 +10,7 @@ from anfis_studio.learn.auto.readable.fitting import WORTH, LayoutFit
 from anfis_studio.learn.auto.readable.growth import STEPS, GrowthSearch
 from anfis_studio.learn.auto.readable.slopes import shortened
 from anfis_studio.learn.auto.readable.tuning import tuned
-from anfis_studio.learn.auto.teacher import Teacher, after_search
+from anfis_studio.learn.auto.teacher import Teacher
 
 _NEAR = 0.06  # per row and output: a fit whose score is within this of the best has a say in the labels
 _SMALLER = 2  # rules fewer than the first search's best, with which the second may start
@@ -27,7 +27,7 @@ def distilled(
     peers = [fit for fit in first.met if fit.score <= best.score + _NEAR * task.y.size]
     # So few rules must not be spent between the levels of an experiment.
     x = np.hstack([task.basis, teacher.x_on_levels()])
-    errors = after_search(best.left_out, best.size / len(task))
+    errors = best.left_out * np.exp(2 * best.size / len(task))  # with the search's own choices charged for
     wider = task.taught(x, teacher.labels(x, np.mean([fit.outputs(x) for fit in peers], axis=0), errors))
     noise = best.prior.noise * len(wider) / (WORTH * len(task))
     starts = [
