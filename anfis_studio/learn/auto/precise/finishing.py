@@ -18,6 +18,7 @@ from anfis_studio.learn.smaller.simplify import capped, retrained
 
 _WEAKEST = math.log(2e-5)  # every training row fires some rule at least this strongly
 _ROUNDS = 3
+_OVERSHOOT = 2.0  # of the allowance, since training wins back much of the estimated cost
 _ALLOWANCE = 0.02  # of the noise variance, so 1 % of the error
 _LEAST_ALLOWANCE = 4.0  # in units of the noise: a loss that is not significant
 
@@ -32,19 +33,19 @@ def fewest_terms(here: Posterior, noise: Floats, tick: Callable[[], None]) -> Po
     limit = loss(here.fit) + max(
         _ALLOWANCE * (loss(here.fit) if rows.classify else rows.y.size), _LEAST_ALLOWANCE
     )
-    overshoot = 2.0  # training wins back much of the estimated cost
+    most = math.inf  # terms at a time
     for _ in range(_ROUNDS):
         tick()
         fit, system = here.fit, here.fit.objective.network.template
-        count = max(pruning.term_count(system) // 2, 1)
-        budget = overshoot * (limit - loss(fit)) * float(np.mean(noise / fit.prior.noise))
+        count = int(max(min(pruning.term_count(system) // 2, most), 1))
+        budget = _OVERSHOOT * (limit - loss(fit)) * float(np.mean(noise / fit.prior.noise))
         smaller = pruning.fewer_terms(here, dict.fromkeys(range(len(system.inputs)), count), count, budget)
         if smaller is None:
             break
         if loss((trial := retrained(smaller, fit, steps=2)).fit) <= limit:
             here = trial
         else:
-            overshoot /= 4
+            most = (pruning.term_count(system) - pruning.term_count(smaller)) // 2
     return here
 
 
