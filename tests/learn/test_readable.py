@@ -11,6 +11,7 @@ import anfis_studio as anfis
 from anfis_studio.fis.curves.partition import is_partition, transitions_of
 from anfis_studio.fis.edits import terms as term_edits
 from anfis_studio.fis.slots import Slot
+from anfis_studio.learn.auto.readable import tuning
 from anfis_studio.learn.auto.readable.naming import term_names
 from anfis_studio.learn.refit import refit
 from tests.learn.problems import rings, rmse, sinc, strongest_rule_alone
@@ -152,3 +153,13 @@ def test_random_walks_get_one_rule():
     walks = np.random.default_rng(0).normal(size=(200, 4)).cumsum(axis=0)
     result = anfis.train(walks[:, 1:], walks[:, 0], method="readable")
     assert len(result.system.rules) == 1 and "period" in result.notes[0]
+
+
+def test_transitions_of_very_unlike_widths_can_be_tuned():
+    """Their curvatures differ by more than the precision, so the Newton step's matrix can be singular."""
+    matrix = np.array([[1.0, -1], [0, 1]])
+    step = tuning._step(np.ones((2, 2)), np.array([-1.0, 1]), matrix, np.zeros(2))
+    assert np.isfinite(step).all()
+    x = np.random.default_rng(0).lognormal(0, 3, (200, 2))
+    y = 1e8 * (x[:, 0] > np.median(x[:, 0]))
+    assert rmse(anfis.train(x, y, method="readable", task="regression").predict(x).ravel(), y) < 1e7

@@ -32,7 +32,7 @@ from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
-_STUDENT_TOLERANCE = 0.004
+_STUDENT_TOLERANCE = 0.004  # of the cost: a step that gains less is slow
 _OUTDONE = 0.6  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
 _POLISH_ROWS = 10_000
@@ -43,7 +43,7 @@ _STUDENT_HEADROOM = 4.0  # how many times more rules than the evidence chose may
 _HEADROOM = 1.5  # how many times more rules than the evidence chose, when there are more rows to come
 _LEAST_WEIGHT = 0.3  # a system that is trusted less is not worth its rules
 _WIDE = 128  # inputs: with more, and few rows for them, rules are only grown on a subset
-_MANY_RULES = 20
+_MANY_RULES = 20  # a search on more inputs could afford few more
 _WORTH_A_SEARCH = 0.8  # a subset is tried if it has at most this share of the inputs
 _FEWEST_CLASS_INPUTS = 20  # of a wide table, where no line over all inputs competes
 _DISTILLED_LOSS = 2.0  # the most squared error of a distilled system on the real rows, over the noise
@@ -222,7 +222,7 @@ def _finished(
 
 
 def _distilled(found: Candidates, rng: np.random.Generator, teachers: Teachers | None) -> Posterior | None:
-    """One system trained to follow the ensemble, unless that costs it its fit of the real rows."""
+    """One system trained to follow the ensemble and the teacher, unless it then misses the real rows."""
     best, ensemble = found.best.fit, found.ensemble()
     if len(ensemble) < (1 if teachers else 3) or best.prior.rules == 1:
         return None

@@ -57,7 +57,7 @@ class GrowthSearch:
         layout = self.best.layout
         column = rng.choice(layout.boxes.columns)
         smaller, _ = layout.without_term(column, int(rng.integers(layout.boxes.counts[column] + 1)))
-        self._promise = [math.inf] * len(smaller)
+        self._promise, self.met = [math.inf] * len(smaller), [self.best]  # earlier fits would fill the memory
         self._reach(self.best.at(smaller))
         self.explore(overshoot=False)
 

@@ -10,6 +10,7 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.readable import equations, fitting
 from anfis_studio.learn.auto.readable.fitting import LayoutFit
 from anfis_studio.learn.auto.readable.layout import Layout
+from anfis_studio.learn.objective.algebra import solve
 
 _TRIES = 3
 _FIRST_DAMPING = 0.03
@@ -76,19 +77,15 @@ def legal(layout: Layout, knots: Floats, limits: Floats) -> Layout:
 
 def _step(hessian: Floats, downhill: Floats, matrix: Floats, slack: Floats) -> Floats:
     """The Newton step, with each constraint that it would break held as an equation."""
-    step, held, stiff = (
-        np.linalg.solve(hessian, downhill),
-        np.zeros(len(slack), bool),
-        _PENALTY_WEIGHT * hessian.max(),
-    )
+    step, held, stiff = solve(hessian, downhill), np.zeros(len(slack), bool), _PENALTY_WEIGHT * hessian.max()
     for _ in range(4):
         broken = (matrix @ step + slack < -1e-9) & ~held
         if not broken.any():
             break
         held |= broken
         rows = matrix[held]
-        step = np.linalg.solve(hessian + stiff * rows.T @ rows, downhill - stiff * slack[held] @ rows)
-    return np.asarray(step, dtype=float)
+        step = solve(hessian + stiff * rows.T @ rows, downhill - stiff * slack[held] @ rows)
+    return step
 
 
 def tuned(fit: LayoutFit, steps: int, enough: float = 0.002) -> LayoutFit:
