@@ -5,13 +5,13 @@ or an average of systems does neither. It is no fuzzy system, but one can be tra
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.gaussian_process import GaussianProcess
+from anfis_studio.learn.auto.readable.task import on_columns
 from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Recorder
@@ -64,7 +64,7 @@ def teachers_of(rows: Rows, run: Recorder) -> Teachers:
     @cache
     def teacher(columns: tuple[int, ...]) -> Teacher:
         rng = np.random.default_rng(run.rng.bit_generator.seed_seq)  # type: ignore[arg-type]
-        return Teacher(replace(rows, x=rows.x[[*columns, -1]]), rng, run.poll)
+        return Teacher(on_columns(rows, np.array(columns, np.intp)), rng, run.poll)
 
     return teacher
 
