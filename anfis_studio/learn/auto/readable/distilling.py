@@ -28,7 +28,8 @@ def distilled(
     # So few rules must not be spent between the levels of an experiment.
     x = np.hstack([task.basis, teacher.x_on_levels()])
     errors = best.left_out * np.exp(2 * best.size / len(task))  # with the search's own choices charged for
-    wider = task.taught(x, teacher.labels(x, np.mean([fit.outputs(x) for fit in peers], axis=0), errors))
+    average = np.mean([fit.layout.outputs(fit.lines, x) for fit in peers], axis=0)
+    wider = task.taught(x, teacher.labels(x, average, errors))
     noise = best.prior.noise * len(wider) / (WORTH * len(task))
     starts = [
         constrained(LayoutFit(wider, fit.layout, fit.prior.for_noise(noise)))

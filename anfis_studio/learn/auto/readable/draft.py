@@ -53,8 +53,8 @@ class Draft:
 
     def answers(self, x: Floats) -> Floats:
         """Scaled outputs, or probabilities, for scaled rows."""
-        outputs = ((self.lines @ x) * self.layout.strengths(x[:-1])).sum(axis=1)
-        return probabilities(outputs, axis=0) if self.rows.classify else np.asarray(outputs)
+        outputs = self.layout.outputs(self.lines, x)
+        return probabilities(outputs, axis=0) if self.rows.classify else outputs
 
     def _rmse(self, rows: Rows) -> float:
         return rows.rmse(

@@ -107,10 +107,6 @@ class LayoutFit:
         """What constraints on the lines add to minus half the cost's gradient in the knots."""
         return 0.0
 
-    def outputs(self, x: Floats) -> Floats:
-        """(outputs, rows), for scaled inputs and a last row of ones."""
-        return np.asarray(((self.lines @ x) * self.layout.strengths(x[:-1])).sum(axis=1))
-
     def design(self) -> Floats:
         """(rules x coefficients, rows): Aᵀ."""
         return (self.strengths[:, None] * self.task.basis).reshape(-1, len(self.task))

@@ -120,6 +120,10 @@ class Layout:
         """(rules, rows)."""
         return self.fire(x)[2]
 
+    def outputs(self, lines: Floats, x: Floats) -> Floats:
+        """(outputs, rows) under these lines, for scaled inputs and a last row of ones."""
+        return np.asarray(((lines @ x) * self.strengths(x[:-1])).sum(axis=1))
+
     def with_transition(self, column: int, place: int, knots: Floats) -> Layout:
         """With a new transition that divides term ``place``. Its neighbours give way."""
         boxes, here = self.boxes, np.arange(len(self.boxes.counts)) == column

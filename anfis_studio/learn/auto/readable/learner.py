@@ -126,7 +126,7 @@ def _rules_carry_over(log: Rows, most_terms: int, poll: Poll) -> bool:
         line = LayoutFit.first(Task.of(others, poll), Layout.whole(len(others.x) - 1))
         search = GrowthSearch(line, _TRIAL_RULES, most_terms, lambda *_: None)
         fits = search.run(), search.by_size[1]
-        return [fit.outputs(x) for fit in fits]
+        return [fit.layout.outputs(fit.lines, x) for fit in fits]
 
     return bool(trust_across_periods(log, outputs).max() > _LEAST_TRUST)
 
