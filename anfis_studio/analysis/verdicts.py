@@ -8,9 +8,9 @@ from anfis_studio.analysis.metrics import SetScore, figure, in_a_sentence, rmse
 from anfis_studio.core.text import counted, first_few
 from anfis_studio.data.prepare.dataset import CHECKING, TEST, TRAINING, row_list
 from anfis_studio.data.prepare.recipe import Recipe
+from anfis_studio.data.prepare.screening import mistyped
 
 _OVERFIT_RATIO = 2.0
-_FAR_RANGES = 20.0  # past the training range, in multiples of it
 _ROWS_PER_INPUT = 3  # with fewer, even a straight line is mostly chance
 _ENOUGH_ROWS = 10  # per input to trust a line, and in a set to trust its R²
 
@@ -172,10 +172,11 @@ def _far_rows(fits: Fits) -> Iterator[str]:
     """A mistyped held-out row need not show in the error, since the model holds its inputs."""
     trained = fits[TRAINING].samples.x
     low, high = trained.min(axis=0), trained.max(axis=0)
-    reach = np.where(high > low, _FAR_RANGES * (high - low), np.inf)
     for name, fit in fits.items():
         if name != TRAINING:
-            far = ((fit.samples.x < low - reach) | (fit.samples.x > high + reach)).any(axis=1)
-            if 0 < far.sum() <= max(len(far) // 100, 1):
+            x = fit.samples.x
+            wider = ((x < 2 * low - high) | (x > 2 * high - low)).any(axis=0)  # only these need sorting
+            columns = np.vstack([x[:, wider], trained[:, wider]]).T
+            if far := sorted({row for column in columns for row in mistyped(column) if row < len(x)}):
                 rows = row_list(fit.samples.rows[far])
                 yield f"An input lies far outside the training data in {name} {rows}. Is it mistyped?"
