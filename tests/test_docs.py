@@ -29,7 +29,7 @@ def anchors(page):
 
 
 def run(arguments):
-    if arguments[0] not in ("plot", "report"):
+    if arguments[0] != "report" and not (arguments[0] == "plot" and "-o" in arguments):
         return main(arguments)
     # These start a Qt application of their own, which the window's tests could not share.
     pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)

@@ -9,8 +9,10 @@ import numpy as np
 from anfis_studio.analysis.assessment import Assessment, thinned
 from anfis_studio.core.arrays import Bools, Floats, lattice
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.data.conversion import table_of
 from anfis_studio.data.prepare.dataset import TRAINING, Dataset
 from anfis_studio.data.prepare.recipe import Feature
+from anfis_studio.data.table import Table
 from anfis_studio.fis.edits.terms import extent
 from anfis_studio.fis.support import Support
 from anfis_studio.model.model import Model
@@ -49,6 +51,12 @@ class Surface:
     def own_axes(self) -> tuple[Floats, ...]:
         """The axes in the table's own units."""
         return tuple(self.features[at].decoded(x) if self.is_log(at) else x for at, x in enumerate(self.axes))
+
+    def numbers(self) -> Table:
+        """A row for each point."""
+        grids = (self.values, self.no_rule, self.off_data)
+        columns = (*lattice(self.own_axes).T, *(grid.ravel() for grid in grids))
+        return table_of("Surface", (*self.names, "no rule fired", "off the data"), columns)
 
 
 def surface(

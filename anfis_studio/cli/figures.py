@@ -1,4 +1,4 @@
-"""The commands that paint: ``plot`` and ``report``. They alone load Qt without opening a window."""
+"""The commands that paint: ``plot`` and ``report``. To paint, they load Qt, though with no window."""
 
 import os
 import sys
@@ -13,6 +13,9 @@ from anfis_studio.cli.window import absent_libraries
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.names import as_spelled
 from anfis_studio.core.text import aligned, first_few
+from anfis_studio.data.writing import write_table
+from anfis_studio.gui.figures.catalogue import FIGURES, Drawing, available, drawing_named
+from anfis_studio.gui.figures.source import Source
 from anfis_studio.project.design import Project
 from anfis_studio.project.file.storage import SUFFIX, load_project, project_of
 from anfis_studio.project.opening import is_project, open_design
@@ -52,12 +55,6 @@ def _new_labels(texts: list[str], names: list[str]) -> dict[str, str]:
 def plot(arguments: Namespace) -> None:
     """Write one figure, or list those that the design has."""
     project, name = _project(arguments), arguments.figure
-    _start_painting()
-    from anfis_studio.gui.figures.catalogue import FIGURES, available, figure_named
-    from anfis_studio.gui.figures.printing import save_figure
-    from anfis_studio.gui.figures.source import Source
-    from anfis_studio.gui.figures.style import Style, axis_names, is_fit_plot, labels_of
-
     source = Source(project, project.design(arguments.design).settled())
     known = list({each.quantity: None for each in source.recipe.inputs + source.recipe.outputs})
     source.of = [as_spelled(each, known) for each in arguments.of]
@@ -72,7 +69,20 @@ def plot(arguments: Namespace) -> None:
     if not arguments.output:
         raise AnfisError(f"Say where to write it, such as -o {name}.pdf.")
     source.values = {as_spelled(each, known): text for each, text in named_values(arguments.set).items()}
-    figure = figure_named(name, source)
+    drawing = drawing_named(name, source)
+    if Path(arguments.output).suffix.lower() == ".csv":
+        write_table(drawing.numbers(), arguments.output)
+        tell(f"Wrote {arguments.output}: the numbers of '{name}'")
+    else:
+        _paint(drawing, arguments)
+
+
+def _paint(drawing: Drawing, arguments: Namespace) -> None:
+    _start_painting()
+    from anfis_studio.gui.figures.printing import save_figure
+    from anfis_studio.gui.figures.style import Style, axis_names, is_fit_plot, labels_of
+
+    name, figure = arguments.figure, drawing.figure()
     labels = _new_labels(arguments.label, labels_of(figure))
     for old, new in zip(axis_names(figure), (arguments.x_label, arguments.y_label), strict=True):
         if new is not None and not old:

@@ -160,6 +160,7 @@ def test_a_missing_library_is_named_by_its_package(cli, monkeypatch):
         ("--version", ["numpy"]),
         ("train plant.csv -o m.anfis", ["PySide6", "pandas", "scipy.optimize", "sklearn"]),
         ("predict m.fis plant.csv", ["anfis_studio.learn.objective", "jinja2", "pandas", "scipy"]),
+        ("plot m.fis surface -o surface.csv", ["PySide6"]),
     ],
 )
 def test_commands_load_only_what_they_need(cli, words, unwanted):

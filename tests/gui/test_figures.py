@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 
 import anfis_studio as anfis
 from anfis_studio.cli.main import main
-from anfis_studio.gui.figures.catalogue import available, figure_named
+from anfis_studio.gui.figures.catalogue import available, drawing_named
 from anfis_studio.gui.figures.printing import image
 from anfis_studio.gui.figures.source import Source
 from anfis_studio.gui.figures.style import Style
@@ -33,11 +33,13 @@ def test_every_figure_is_drawn_in_grey_and_has_its_numbers(projects):
     for project in projects.values():
         source = Source(project, project.design())
         for name in available(source).keys() - drawn:
-            figure = figure_named(name, source)
+            drawing = drawing_named(name, source)
+            figure = drawing.figure()
             assert image(figure, 25, Style(90, grey=True)).allGray(), name
-            assert len(figure.numbers()), name
+            assert len(figure.numbers()) == len(drawing.numbers()) > 0, name
             drawn.add(name)
     assert drawn >= {"terms", "loss", "fit", "roc", "surface", "network", "matrix", "effects", "response"}
+    assert drawn >= {"heatmap", "inference", "rules", "path", "rule-path"}
 
 
 def test_millimetres_and_points_are_real(plot, tmp_path):
@@ -71,8 +73,9 @@ def test_a_wrong_request_says_what_is_possible(plot, tmp_path, capsys, arguments
     assert not (tmp_path / "f.png").exists()
 
 
-def test_a_missing_library_is_named(plot, monkeypatch, capsys):
+def test_a_missing_library_is_named_where_a_picture_needs_it(plot, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.setattr("anfis_studio.cli.window._loads", lambda library: "EGL" not in library)
-    assert plot() == 2
+    assert plot() == plot("fit", "-o", tmp_path / "fit.csv") == 0
+    assert plot("fit", "-o", tmp_path / "fit.svg") == 2
     assert "sudo apt install libegl1\n" in capsys.readouterr().err

@@ -8,6 +8,8 @@ import numpy as np
 from anfis_studio.analysis.rules.phrases import Clause
 from anfis_studio.analysis.rules.reading import LEAST_EFFECT, NOT_ALONE, RuleBook
 from anfis_studio.core.text import number
+from anfis_studio.data.conversion import table_of
+from anfis_studio.data.table import Table
 
 RISING, FALLING = "#e0503c", "#3b82d6"  # red and blue, which colour-blind eyes tell apart
 # After Okabe and Ito, for the same reason. A term has its colour on screen and on paper.
@@ -99,6 +101,11 @@ class RuleTable:
     def has_slopes(self) -> bool:
         """Whether any cell has one."""
         return any(entry.slope for row in self.rows for entry in row)
+
+    def numbers(self) -> Table:
+        """Its cells as text."""
+        columns = zip(*([str(entry) for entry in row] for row in self.rows), strict=True)
+        return table_of(self.caption, self.heading, columns)
 
 
 def _entry(clause: Clause | None, slope: Slope | None) -> Entry:

@@ -1,7 +1,12 @@
-"""Every figure by name, for the ``plot`` command. A new one needs a line in ``FIGURES``."""
+"""Every figure by name, for the ``plot`` command. A new one needs a line in ``FIGURES``.
+
+The painters are named, not imported, so that listing figures or saving their numbers needs no Qt.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,22 +23,35 @@ from anfis_studio.analysis.trace import Trace
 from anfis_studio.control import charts as control
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.text import first_few
+from anfis_studio.data.conversion import table_of
+from anfis_studio.data.table import Table
 from anfis_studio.fis.slots import curved_slots
 from anfis_studio.fis.tree import Tree
 from anfis_studio.forecasting import charts as forecasting
-from anfis_studio.gui.figures.charts import figure_of
-from anfis_studio.gui.figures.figure import Figure
-from anfis_studio.gui.figures.inference import InferenceFigure
-from anfis_studio.gui.figures.network import NetworkFigure
-from anfis_studio.gui.figures.paths import PathOverRules, PathOverSurface
 from anfis_studio.gui.figures.source import Source
-from anfis_studio.gui.figures.surface import HeatMap, Solid
-from anfis_studio.gui.figures.tables import TableFigure
 from anfis_studio.project.comparison import overlaid_losses
 from anfis_studio.project.explaining import subject_of
 from anfis_studio.project.forecasts import can_forecast, forecast
 
-Drawable = Figure | Chart | Confusion
+if TYPE_CHECKING:
+    from anfis_studio.gui.figures.figure import Figure
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure before it is painted."""
+
+    numbers: Callable[[], Table]
+    painter: str  # as module:name in this package
+    arguments: tuple[object, ...]
+
+    def figure(self) -> "Figure":
+        """This loads Qt."""
+        figure: Figure = resolve_name(f"{__package__}.{self.painter}")(*self.arguments)
+        return figure
+
+
+Drawable = Drawing | Chart | Confusion
 
 
 @dataclass(frozen=True)
@@ -126,27 +144,30 @@ def _surface(source: Source, form: str) -> Drawable:
     rows = rows_over(source.assessment, inputs, output)
     if form == "curve":
         return charts.curve_chart(found, rows)
-    return Solid(found, rows) if form == "solid" else HeatMap(found, rows)
+    return Drawing(found.numbers, "surface:Solid" if form == "solid" else "surface:HeatMap", (found, rows))
 
 
-def _trace(source: Source) -> Trace:
-    return Trace.of(source.design.unsettled_model, source.probe)
+def _traced(source: Source, painter: str) -> Drawing:
+    trace = Trace.of(source.design.unsettled_model, source.probe)
+    return Drawing(trace.numbers, painter, (trace,))
 
 
 def _book(source: Source) -> RuleBook:
     return RuleBook(source.design.model, source.assessment.dataset if source.assessment else None)
 
 
-def _rule_table(source: Source) -> Figure:
+def _rule_table(source: Source) -> Drawing:
     book = _book(source)
     if not (tables := rule_tables(book)):
         raise AnfisError("There are too many rules for a figure. Export them as .xlsx or .csv.")
-    return TableFigure("Rule table", tables[source.pick([answer.name for answer in book.answers])[0]])
+    table = tables[source.pick([answer.name for answer in book.answers])[0]]
+    return Drawing(table.numbers, "tables:TableFigure", ("Rule table", table))
 
 
-def _rule_matrix(source: Source) -> Figure:
+def _rule_matrix(source: Source) -> Drawing:
     down, across = _inputs(source, 2)
-    return TableFigure("Rule matrix", matrix_table(_book(source), down, across, _output(source)))
+    table = matrix_table(_book(source), down, across, _output(source))
+    return Drawing(table.numbers, "tables:TableFigure", ("Rule matrix", table))
 
 
 def _effect(source: Source) -> Chart:
@@ -165,7 +186,14 @@ def _path(source: Source) -> Drawable:
     ground = surface(source.system, inputs, 0, response.inputs[-1].tolist(), SURFACE_POINTS["map"])
     if len(inputs) == 1:
         return control.path_chart(ground, response)
-    return PathOverSurface(ground, np.empty((0, 3)), response.inputs)
+    return Drawing(ground.numbers, "paths:PathOverSurface", (ground, np.empty((0, 3)), response.inputs))
+
+
+def _rule_path(source: Source) -> Drawing:
+    system, path = source.system, source.responses[control.FUZZY].inputs
+    return Drawing(
+        lambda: table_of("Path", system.input_names, path.T), "paths:PathOverRules", (system, path)
+    )
 
 
 def _horizon(source: Source) -> Chart:
@@ -212,8 +240,10 @@ FIGURES = {
     "surface": Kind("an output over two inputs, in 3-D", _has_two_inputs, lambda s: _surface(s, "solid")),
     "heatmap": Kind("the same from above", _has_two_inputs, lambda s: _surface(s, "map")),
     "curve": Kind("an output over one input", _predicts, lambda s: _surface(s, "curve")),
-    "inference": Kind("the rules firing for one row", _has_rules, lambda s: InferenceFigure(_trace(s))),
-    "network": Kind("the five layers for one row", _has_rules, lambda s: NetworkFigure(_trace(s))),
+    "inference": Kind(
+        "the rules firing for one row", _has_rules, lambda s: _traced(s, "inference:InferenceFigure")
+    ),
+    "network": Kind("the five layers for one row", _has_rules, lambda s: _traced(s, "network:NetworkFigure")),
     "rules": Kind("the rule table", _has_rules, _rule_table),
     "matrix": Kind(
         "the rules over two inputs, as a grid",
@@ -251,7 +281,7 @@ FIGURES = {
     "rule-path": Kind(
         "the loop's path over the rules",
         lambda s: _has_loop(s) and _has_matrix(s),
-        lambda s: PathOverRules(s.system, s.responses[control.FUZZY].inputs),
+        _rule_path,
     ),
     "output-interval": Kind(
         "a type-2 controller's two ends",
@@ -266,10 +296,10 @@ def available(source: Source) -> dict[str, str]:
     return {name: kind.about for name, kind in FIGURES.items() if kind.exists(source)}
 
 
-def figure_named(name: str, source: Source) -> Figure:
+def drawing_named(name: str, source: Source) -> Drawing:
     """One of the available figures."""
     made = FIGURES[name].make(source)
     if unknown := [each for each in source.of if each not in source.offered]:
         choices = f"one of {first_few(dict.fromkeys(source.offered), 20)}" if source.offered else "no --of"
         raise AnfisError(f"The figure '{name}' takes {choices}, not '{unknown[0]}'.")
-    return figure_of(made, titled=False) if isinstance(made, Chart | Confusion) else made
+    return made if isinstance(made, Drawing) else Drawing(made.numbers, "charts:figure_of", (made,))

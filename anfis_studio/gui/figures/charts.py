@@ -248,6 +248,6 @@ class ConfusionFigure:
             )
 
 
-def figure_of(content: Chart | Confusion, *, titled: bool) -> Figure:
+def figure_of(content: Chart | Confusion, *, titled: bool = False) -> Figure:
     """The figure that paints it."""
     return ChartFigure(content, titled) if isinstance(content, Chart) else ConfusionFigure(content)

@@ -9,8 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
 from anfis_studio.analysis.sampling import Surface
-from anfis_studio.core.arrays import Bools, Floats, Indices, lattice
-from anfis_studio.data.conversion import table_of
+from anfis_studio.core.arrays import Bools, Floats, Indices
 from anfis_studio.data.table import Table
 from anfis_studio.gui.figures.figure import (
     LEFT,
@@ -81,10 +80,7 @@ class _OverTwoInputs:
         return "{2} over {0} and {1}".format(*self.surface.names)
 
     def numbers(self) -> Table:
-        surface = self.surface
-        grids = (surface.values, surface.no_rule, surface.off_data)
-        columns = (*lattice(surface.own_axes).T, *(grid.ravel() for grid in grids))
-        return table_of(self.title, (*surface.names, "no rule fired", "off the data"), columns)
+        return self.surface.numbers()
 
     def _spans(self) -> list[Span]:
         heights = np.concatenate([self.surface.values.ravel(), self.points[:, 2]])

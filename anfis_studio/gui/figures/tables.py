@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QPainter
 
 from anfis_studio.analysis.rules.table import Entry, RuleTable
-from anfis_studio.data.conversion import table_of
 from anfis_studio.data.table import Table
 from anfis_studio.gui.figures.figure import TYPE_PIXELS, pen, write
 from anfis_studio.gui.qt.theme import Theme
@@ -54,8 +53,7 @@ class TableFigure:
     least_size = size
 
     def numbers(self) -> Table:
-        columns = zip(*([str(entry) for entry in row] for row in self.table.rows), strict=True)
-        return table_of(self.title, self.table.heading, columns)
+        return self.table.numbers()
 
     def paint(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         box = area.adjusted(2, 2, -2, -2)
