@@ -29,6 +29,7 @@ def test_rules_are_written_as_matlab_shows_them(form, line):
     [
         "service==poor | food~=rancid => tip=cheap (0.5)",
         "\tIF Service IS Poor  OR food is NOT rancid, THEN tip is cheap (.5)",
+        "If service is poor or food is not rancid, tip is cheap (0.5).",
         'Rule 7: if food != rancid || "service" = #1 then tip = cheap (weight 0,5)',
         "% a comment\r\n\r\n1.000 -1.000 , 1.000 (0.500) : 2\r\n",
         "1\t-1,\t1 (0.5) : 2",
@@ -71,6 +72,8 @@ def test_names_with_spaces_and_signs_need_no_quotes():
             "closing bracket",
         ),
         ("If (service is good then tip is cheap", "then", "closing bracket"),
+        ("If service is good, food is rancid then tip is cheap", "food", "'then'"),
+        ("If service is good then tip is grand.", "grand", "no term 'grand'"),
         ("If service is good", "good", "'then'"),
         ("If service is good then tip is cheap (1.5)", "1.5", "from 0 to 1"),
         ("1 7, 1 (1) : 1", "7", "function 7 of 'food', which has 2"),

@@ -158,8 +158,8 @@ class SentenceParser:
     def rule(self) -> Rule:
         """The rule, or a ``MarkedError``."""
         premise = self._conditions()
-        self._take((",",))
-        if not self._take(_THEN):
+        comma_for_then = self._take((",",)) and not any(word in _THEN for word in self._words)
+        if not (self._take(_THEN) or comma_for_then):
             raise self._fault("Expected 'and', 'or' or 'then' here.")
         if self._words[self._at] == "nothing" and self._words[self._at + 1] in ("(", _END):
             self._at += 1

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from anfis_studio.core.errors import AnfisError
@@ -74,7 +75,9 @@ def _parse_line(vocabulary: Vocabulary, rows: RowParser, line: str) -> tuple[Rul
         return rows.rule(_cells(line, r"\S+")), False
     if _INDEXED.match(line) and not _SENTENCE.search(line):
         return parse_indexed(vocabulary.system, line), False
-    return SentenceParser(vocabulary, line).rule(), True
+    with suppress(MarkedError):  # a final full stop may be part of a term's name
+        return SentenceParser(vocabulary, line).rule(), True
+    return SentenceParser(vocabulary, line.rstrip().removesuffix(".")).rule(), True
 
 
 def _cells(line: str, pattern: str) -> list[tuple[str, tuple[int, int]]]:

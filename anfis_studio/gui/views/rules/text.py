@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontDatabase, QKeySequence, QShortcut, QTextC
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from anfis_studio.core.text import counted
-from anfis_studio.fis.system import Rule
+from anfis_studio.fis.system import Rule, System
 from anfis_studio.formats.rules.text import RULE_FORMS, RuleError, parse_rules, rule_lines
 from anfis_studio.gui.qt.shield import shielded
 from anfis_studio.gui.qt.theme import look
@@ -18,6 +18,14 @@ from anfis_studio.gui.widgets.layouts import column, row
 from anfis_studio.gui.widgets.notice import Notice
 
 _MOST_CONDITIONS, _PREVIEW = 50_000, 5_000  # more would take seconds to read back after each keystroke
+
+
+def _example(system: System) -> str:
+    inputs, outputs = (
+        [f"{each.name} is {each.mfs[0].name}" for each in variables if each.mfs][:2]
+        for variables in (system.inputs, system.outputs)
+    )
+    return f", such as: If {' and '.join(inputs)} then {outputs[0]}" if inputs and outputs else "."
 
 
 @shielded
@@ -34,7 +42,6 @@ class RuleText(SystemView):
         self.editor, self.errors, self.excerpt = QPlainTextEdit(), Notice(), Notice()
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.editor.setTabChangesFocus(True)
-        self.editor.setPlaceholderText("If service is poor or food is not tasty then tip is cheap")
         explained(self.editor, "One rule a line. Ctrl+Enter, or leaving the text, applies it.")
         self.editor.installEventFilter(self)
         self.editor.textChanged.connect(self._on_typed)
@@ -57,6 +64,7 @@ class RuleText(SystemView):
         self._shown = design.identity if design else ""
         draft = self.document.draft(self._shown)
         names = [(v.name, [term.name for term in v.mfs]) for v in system.inputs + system.outputs]
+        self.editor.setPlaceholderText(f"Type one rule a line{_example(system)}")
         total = len(system.rules)
         conditions = sum(len(rule.antecedent) - rule.antecedent.count(0) for rule in system.rules)
         # A part of the rules cannot be typed in, so it never becomes a draft that would replace them all.
