@@ -339,6 +339,7 @@ def check_saved_figure(app, tmp_path):
         menu.aboutToShow.emit()
         menu.actions()[0].trigger()
         app.click(app.dialog.save)
+        assert app.window.statusBar().currentMessage() == f"Saved {app.next_file}"
     assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
     picture = QImage(str(tmp_path / "figure.png"))
     assert picture.pixelColor(0, 0).name() == "#ffffff"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import msgspec
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -43,6 +43,8 @@ def remembered_style() -> Style:
 
 class FigureDialog(Dialog):
     """The choices on the left, and the figure as it will be saved on the right."""
+
+    written = Signal(str)
 
     def __init__(self, parent: QWidget, workspace: Workspace, figure: Figure) -> None:
         super().__init__(parent, workspace, "Save figure")
@@ -124,16 +126,20 @@ class FigureDialog(Dialog):
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         self.preview.setPixmap(QPixmap.fromImage(picture))
 
-    def _finish(self, _: object) -> None:
+    def _finish(self, message: str) -> None:
         QSettings().setValue(_SETTING, msgspec.json.encode(self.chosen).decode())
+        self.written.emit(message)
         self.accept()
 
     def _copy(self) -> None:
-        self.write(
-            partial(image, self.figure, style=self.chosen),
-            lambda made: self._finish(clipboard().setImage(made)),
-        )
+        self.write(partial(image, self.figure, style=self.chosen), self._hand_over)
+
+    def _hand_over(self, picture: QImage) -> None:
+        clipboard().setImage(picture)
+        self._finish("Copied the figure")
 
     def _save(self) -> None:
         if path := ask_to_save(self, "Save figure", self.figure.title, FIGURE_FILTERS):
-            self.write(partial(save_figure, self.figure, path, self.chosen), self._finish)
+            self.write(
+                partial(save_figure, self.figure, path, self.chosen), lambda _: self._finish(f"Saved {path}")
+            )

@@ -168,4 +168,6 @@ class Filing(QObject):
 
     def save_figure(self, figure: Figure) -> None:
         """Offer to write a figure, or its numbers."""
-        FigureDialog(self._window, self._workspace, figure).open()
+        dialog = FigureDialog(self._window, self._workspace, figure)
+        dialog.written.connect(self.written)
+        dialog.open()
