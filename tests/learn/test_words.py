@@ -12,6 +12,7 @@ from anfis_studio import AnfisError, Rule, System, Variable
 from anfis_studio.cli.main import main
 from anfis_studio.fis.edits.terms import evenly_spread
 from anfis_studio.fis.words.wording import term_count
+from anfis_studio.formats.rules.text import parse_rules
 from anfis_studio.learn.smaller.simplify import simplifications
 from tests import tables
 from tests.formats.runners import octave
@@ -178,3 +179,18 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
     assert "wear_predicted,wear_in_words" in run("predict m.anfis plant.csv --words")
     assert "learned" in run("learn-rules m.anfis plant.csv --afresh -o again.fis")
     assert anfis.load("again.fis").outputs[0].mfs[0].name == design.system.outputs[0].mfs[0].name
+
+
+@pytest.mark.parametrize("sugeno", [False, True])
+def test_rules_are_learned_around_hedges_and_brackets(sugeno):
+    x = np.random.default_rng(0).uniform(-1, 1, (500, 2))
+    whole = anfis.example("controller").system
+    whole = anfis.to_sugeno(whole) if sugeno else whole
+    text = """If error is very PB and (change is PB or change is PM) then action is PB
+        If not (error is not NB or change is PB) then action is NB"""
+    own, _ = parse_rules(whole, text)
+    found = anfis.learn_rules(replace(whole, rules=own), x, whole.evaluate(x), guess=True).system
+    assert found.rules[:2] == own
+    answered = {(7, 7), (7, 6), *((1, change) for change in range(1, 7))}
+    assert {rule.antecedent for rule in found.rules[2:]} == {r.antecedent for r in whole.rules} - answered
+    assert np.std(found.evaluate(x) - whole.evaluate(x)) < 0.15

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
-from anfis_studio.fis.system import Rule
+from anfis_studio.fis.rule import Clause, Group, Rule
 from anfis_studio.learn.objective.algebra import Poll
 
 Cell = Mapping[int, int]  # a term for each input that it mentions
@@ -30,8 +30,17 @@ def every_cell(counts: Sequence[int]) -> list[Cell]:
 
 def answers(rule: Rule, cell: Cell) -> bool:
     """Whether the rule speaks for the whole of the cell."""
-    met = (at in cell and (cell[at] in c.terms) != c.negated for at, c in rule.conditions.items())
-    return rule.weight > 0 and (all(met) if rule.connective == "and" else any(met))
+    return rule.weight > 0 and _holds(rule.logic, cell)
+
+
+def _holds(part: Clause | Group, cell: Cell, negated: bool = False) -> bool:
+    """A hedged term counts as its term. Of an input that the cell leaves out, nothing is sure to hold."""
+    if not isinstance(part, Group):
+        at, condition = part
+        return at in cell and (cell[at] in condition.terms) == (condition.inverts == negated)
+    negated ^= part.negated
+    met = (_holds(each, cell, negated) for each in part.parts)
+    return all(met) if (part.connective == "and") != negated else any(met)
 
 
 def telling_cells(memberships: Sequence[Floats], y: Floats, most: int, poll: Poll) -> list[Cell]:

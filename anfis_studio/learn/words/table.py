@@ -77,7 +77,8 @@ def learned(
     """What ``learn_rules`` does once it has checked its arrays."""
     if samples.classes is not None:
         raise AnfisError(NO_CLASSES)
-    system.require_plain("Learn Rules", "Write the rules by hand, and tune the terms with Train.")
+    remedy = "Write the rules by hand, and tune the terms with Train."
+    system.require_plain("Learn Rules", remedy, but=("brackets", "hedges"))
     require_obedient(system, classify=False)
     bare = [output.name for output in system.outputs if system.stage.has_curves and not output.mfs]
     if bare or not any(variable.mfs for variable in system.inputs):
