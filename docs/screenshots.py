@@ -11,6 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from anfis_studio.formats.catalogue import FORMATS
+from anfis_studio.gui.figures.catalogue import drawing_named
+from anfis_studio.gui.figures.source import Source
 from tests.gui.driver import Driver, isolate
 
 IMAGES = Path(__file__).with_name("images")
@@ -91,6 +93,18 @@ def results(app):
         shoot(app, picture, "Results/Fit")
 
 
+def saved_figure(app):
+    open_example(app, "six-inputs")
+    app.train()
+    source = Source(app.document.project, app.document.project.design())
+    app.window.filing.save_figure(drawing_named("fit", source).figure())
+    app.choose(app.dialog.preset, "One column, 90 mm")
+    for tick in app.dialog.ticks.values():
+        app.click(tick)
+    shoot(app, "save-figure", widget=app.dialog)
+    app.click(app.dialog.closer)
+
+
 def series(app):
     open_example(app, "mackey-glass")
     app.train()
@@ -121,6 +135,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         isolate(Path(folder))
         driver = Driver(Path(folder))
-        for tour in (first_model, expert_system, results, series, controllers):
+        for tour in (first_model, expert_system, results, saved_figure, series, controllers):
             tour(driver)
         driver.close()
