@@ -20,8 +20,9 @@ from anfis_studio.gui.qt.jobs import give_way
 
 
 def timed(work):
-    """CPU seconds of the work on a thread, and the most that passed while this thread had no turn."""
+    """CPU and wall seconds of the work on a thread, and the most CPU time without a turn for this one."""
     with ThreadPoolExecutor(1, initializer=between_pieces.set, initargs=(give_way,)) as pool:
+        began = time.perf_counter()
         start = last = time.process_time()
         job, longest = pool.submit(work), 0.0
         while not job.done():
@@ -29,7 +30,7 @@ def timed(work):
             now = time.process_time()
             longest, last = max(longest, now - last), now
         job.result()
-    return last - start, longest
+    return last - start, time.perf_counter() - began, longest
 
 
 def numbers(values):
@@ -38,8 +39,11 @@ def numbers(values):
 
 def report(label, ours, theirs):
     runs = [(timed(ours), timed(theirs)) for _ in range(3 if label.startswith("read") else 1)]
-    (seconds, stall), (reference, _) = map(min, zip(*runs, strict=True))
-    print(f"{label:34} {seconds:5.2f} s  {seconds / reference:5.2f} x pandas  stall {stall * 1000:3.0f} ms")
+    (seconds, wall, stall), (reference, their_wall, _) = map(min, zip(*runs, strict=True))
+    print(
+        f"{label:34} {seconds:5.2f} s  {seconds / reference:5.2f} x pandas  "
+        f"wall {wall:5.2f} s  {wall / their_wall:5.2f} x pandas  stall {stall * 1000:3.0f} ms"
+    )
 
 
 def main(rows, path):

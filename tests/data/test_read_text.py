@@ -481,3 +481,16 @@ def test_rows_that_stop_at_their_last_value_are_whole(monkeypatch, text):
     monkeypatch.setattr(delimited, "BULK_CHARACTERS", 0)
     assert content(read_text(text)) == content(careful)
     assert "cut short" not in said(careful)
+
+
+@pytest.mark.parametrize("header", ["x,y,note", "x,y,"])
+@pytest.mark.parametrize("late", ["", "007", "nan", "NA", "inf", "TRUE", "low"])
+def test_a_column_that_is_first_used_late_is_read_as_typed(monkeypatch, header, late):
+    # The first rows are long, so the file has more rows than they suggest.
+    text = f"{header}\n" + "1.2500000000,2.50000000000,\n" * 30 + "1,3,\n" * 150 + f"4,,{late}\n5,?,\n"
+    careful = read_text(text)
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 400)
+    monkeypatch.setattr(delimited, "BULK_CHARACTERS", 0)
+    bulk = read_text(text)
+    assert (content(bulk), bulk.notices) == (content(careful), careful.notices)
+    assert bulk.columns[-1].text(180) == careful.columns[-1].text(180)

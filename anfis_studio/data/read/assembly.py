@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from anfis_studio.core.arrays import Floats
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.text import first_few
 from anfis_studio.data.read import columns, totals
@@ -24,7 +25,7 @@ from anfis_studio.data.read.cells import (
 )
 from anfis_studio.data.read.columns import Chunk
 from anfis_studio.data.read.layout import TableLayout
-from anfis_studio.data.read.limits import check_size
+from anfis_studio.data.read.limits import MAX_CELLS, check_size
 from anfis_studio.data.table import Column, ReadOptions, Table, cell_text
 from anfis_studio.data.writing import unguarded
 
@@ -39,8 +40,11 @@ _SUBTOTALS = ("Subtotal", "Sub-total", "subtotal", "SUBTOTAL")
 class TableBuilder:
     """Takes a table's rows in batches, and yields the table."""
 
-    def __init__(self, layout: TableLayout) -> None:
+    def __init__(self, layout: TableLayout, most_rows: int = 0) -> None:
+        """With a guess at ``most_rows``, numbers go straight to their place and are not copied again."""
         self.layout = layout
+        self._places = np.empty((layout.width, min(most_rows, MAX_CELLS // layout.width)))
+        self._count = 0
         self.notices = list(layout.notices)
         self.chunks: list[list[Chunk]] = [[] for _ in range(layout.width)]
         self._lines: list[Lines] = []
@@ -73,17 +77,22 @@ class TableBuilder:
             self._check_names(int(lines[row]), suspects[row])
         self._skipped += lines[notes].tolist()
         self._lines.append(np.delete(lines, notes))
-        for column, chunk in zip(self.chunks, chunks, strict=True):
-            column.append(_compact(np.delete(chunk, notes) if notes else chunk))
-        check_size(sum(map(len, self._lines)), self.layout.width)
+        start, self._count = self._count, self._count + len(self._lines[-1])
+        check_size(self._count, self.layout.width)
+        for column, place, chunk in zip(self.chunks, self._places, chunks, strict=True):
+            column.append(_placed(np.delete(chunk, notes) if notes else chunk, place[start : self._count]))
 
     def finish(self, options: ReadOptions, progress: Progress) -> Table:
         """The table, with the guesses filled in to ``options``."""
-        if not sum(map(len, self._lines)):
+        if not self._count:
             raise AnfisError("There are no rows of data below the header.")
         lines = np.concatenate(self._lines)
         given = self.layout.names + [""] * (self.layout.width - len(self.layout.names))
-        kept = [i for i, chunks in enumerate(self.chunks) if given[i] or any(map(columns.is_filled, chunks))]
+        kept = [  # A matrix of numbers keeps even a column of NaN.
+            i
+            for i, chunks in enumerate(self.chunks)
+            if given[i] or chunks[0].dtype != object or any(map(columns.is_filled, chunks))
+        ]
         names = self._distinct([given[i] for i in kept])
         surveys = [columns.survey(self.chunks[i]) for i in kept]
         marks, decimal = columns.decimal_marks(surveys, options)
@@ -91,7 +100,8 @@ class TableBuilder:
         made = []
         for i, name, found, mark in zip(kept, names, surveys, marks, strict=True):
             if found.kind == "number":
-                column = columns.number_column(name, self.chunks[i], found, mark, unsure)
+                place = self._places[i][: self._count] if self._count <= len(self._places[i]) else None
+                column = columns.number_column(name, self.chunks[i], found, mark, unsure, place)
                 made.append(replace(column, unit=column.unit or "".join(self.layout.units[i : i + 1])))
             else:
                 made.append(columns.text_column(name, found.kind, self.chunks[i]))
@@ -250,10 +260,14 @@ def _breaks(lines: Lines) -> tuple[int, ...]:
     return tuple(breaks.tolist()) if 5 * len(breaks) < len(lines) else ()
 
 
-def _compact(chunk: Chunk) -> Chunk:
-    """A chunk as floats, if it holds nothing else."""
-    is_floats = chunk.dtype == object and len(chunk) and all(type(cell) is float for cell in chunk)
-    return chunk.astype(float) if is_floats else chunk
+def _placed(chunk: Chunk, place: Floats) -> Chunk:
+    """A chunk as floats if it holds nothing else, and then in that place if it fits."""
+    if chunk.dtype == object and not (len(chunk) and all(type(cell) is float for cell in chunk)):
+        return chunk
+    if len(place) < len(chunk):
+        return chunk.astype(float, copy=False)
+    place[:] = chunk
+    return place
 
 
 def _lines(numbers: list[int]) -> str:

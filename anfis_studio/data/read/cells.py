@@ -31,14 +31,17 @@ _NUMBERS = {
     )
     for mark, group in (".,", ",.")
 }
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")  # Most cells are, and need no closer look.
+_PLAIN = re.compile(r"-?[0-9]+(?:([.,])([0-9]+))?")  # Most cells are, and need no closer look.
 _SIGNS = {"", "+", "-", "()"}
 
 
 def spelled_number(text: str, mark: str) -> tuple[float, str] | None:
     """The value of a number with that decimal mark, and the unit or currency beside it; else None."""
-    if mark == "." and _PLAIN.fullmatch(text):
-        return float(text), ""
+    if plain := _PLAIN.fullmatch(text):
+        if plain[1] in (None, mark):
+            return float(text.replace(",", ".")), ""
+        if len(plain[2]) != 3:  # The other mark can only part thousands.
+            return None
     if not text.isascii():
         if re.search(r"[\d.,][⁰¹²³⁴-⁹]", text):  # A power or a footnote would become one more digit.
             return None

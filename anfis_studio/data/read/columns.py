@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from anfis_studio.core.arrays import Floats
 from anfis_studio.data.dates import COMPACT_DAY
 from anfis_studio.data.read.cells import MISSING_WORDS, Cell, kind_of, spelled_number
 from anfis_studio.data.table import EXACT_INTEGERS, Column, Kind, ReadOptions, cell_text
@@ -27,8 +28,8 @@ _COMPACT_DATE = re.compile(rf"{COMPACT_DAY}(?:(?:[01]\d|2[0-3])(?:[0-5]\d){{0,2}
 
 
 def is_filled(chunk: Chunk) -> bool:
-    """Whether a chunk holds anything but empty text."""
-    return chunk.dtype != object or chunk.tolist().count("") < len(chunk)
+    """Whether a chunk holds anything but empty text or NaN."""
+    return chunk.tolist().count("") < len(chunk) if chunk.dtype == object else not np.isnan(chunk).all()
 
 
 def joined(chunk: Chunk) -> str | None:
@@ -76,8 +77,8 @@ def survey(chunks: list[Chunk]) -> Survey:
         elif point != comma:
             doubtful = doubtful or text
     unit = units.most_common(1)[0][0]
-    codes = sum(bool(re.fullmatch(r"\d+[A-Z]", text)) for text in texts)
-    if unit.isupper() and 2 * codes > len(texts) and units[unit] < 0.9 * len(texts):
+    codes = (bool(re.fullmatch(r"\d+[A-Z]", text)) for text in texts)
+    if unit.isupper() and 2 * sum(codes) > len(texts) and units[unit] < 0.9 * len(texts):
         return Survey("text", has_numbers=True)  # 304, 316L and 2A are labels, not litres and amperes.
     whole = [float(text) for text in texts if text.isdecimal()]
     whole += [cell for cell in cells if isinstance(cell, float) and math.isfinite(cell)]
@@ -154,12 +155,12 @@ def remarks(column: Column, found: Survey) -> Iterator[str]:
     if column.kind != "number":
         return
     values = column.values
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    lowest = np.fmin.reduce(values)
     if found.unit:
         yield f"In '{column.name}', the numbers were read as written, without their '{found.unit}'."
     if lowest in _GAP_CODES and not ((values > lowest) & (values < lowest / 2)).any():
         yield f"In '{column.name}', {lowest:g} was read as a number. If it marks a gap, empty those cells."
-    if re.search(r"(?i)\bdate", column.name) and 20_000 < lowest <= highest < 80_000:
+    if re.search(r"(?i)\bdate", column.name) and 20_000 < lowest <= np.fmax.reduce(values) < 80_000:
         yield f"'{column.name}' seems to hold a spreadsheet's day counts, which were read as numbers."
 
 
@@ -182,8 +183,13 @@ def _texts(chunk: Chunk, missing: frozenset[str]) -> Chunk:
     return np.array(cells, dtype=object)
 
 
-def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsure: list[int]) -> Column:
-    """A column of finite numbers. Any other cell, and every cell of the ``unsure`` rows, is a stray."""
+def number_column(
+    name: str, chunks: list[Chunk], found: Survey, mark: str, unsure: list[int], place: Floats | None
+) -> Column:
+    """A column of finite numbers. Any other cell, and every cell of the ``unsure`` rows, is a stray.
+
+    The numbers are put in ``place``, where some of the chunks may be already.
+    """
     parts, strays, start = [], {}, 0
     unsure_rows = np.array(unsure, dtype=int)
     for chunk in chunks:
@@ -205,9 +211,9 @@ def number_column(name: str, chunks: list[Chunk], found: Survey, mark: str, unsu
                 values[row - start], strays[row] = math.nan, cell_text(chunk[row - start])
         parts.append(values)
         start += len(chunk)
-    values = np.concatenate(parts)
     keep_typed = found.is_identifier or found.unit or _has_long_integers(chunks, parts)
     typed = text_column(name, "text", chunks).values if keep_typed else None
+    values = np.concatenate(parts, out=place)
     return Column(name, "number", values, dict(sorted(strays.items())), typed, found.unit)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.data.read.assembly import GATHERING_SHARE, Progress, TableBuilder
 from anfis_studio.data.read.bulk import BulkParser, occurrences
+from anfis_studio.data.read.cells import Row
 from anfis_studio.data.read.declarations import Declarations, double_quoted, find_declarations
 from anfis_studio.data.read.grid import lies_sideways, table_from_rows
 from anfis_studio.data.read.layout import HEAD_ROWS, declared_layout, find_layout
@@ -84,41 +85,36 @@ def _gather(
     progress: Progress,
     declared: Declarations | None = None,
 ) -> Table:
-    rows, after_head = splitter.rows(head), 1 + occurrences("\n", head)
+    rows, line = splitter.rows(head), 1 + occurrences("\n", head)
     first_rows = list(islice(rows, HEAD_ROWS + (options.header_row or 0)))
     if options.transpose or (not declared and lies_sideways(first_rows, options)):
-        rest = chain.from_iterable(
-            splitter.rows(text, lines.start) for lines, text in _numbered(blocks, after_head)
-        )
-        return table_from_rows(chain(first_rows, rows, rest), options, progress)
+        return table_from_rows(chain(first_rows, rows, _rows(splitter, blocks, line)), options, progress)
     spaced = options.separator == SPACE
     builder = TableBuilder(
         declared_layout(first_rows, declared.names, declared.header_row, spaced=spaced)
         if declared
-        else find_layout(first_rows, options.header_row, spaced=spaced)
+        else find_layout(first_rows, options.header_row, spaced=spaced),
+        most_rows=int(1.05 * line * size / len(head)) if size > BULK_CHARACTERS else 0,
     )
     builder.add_rows(first_rows)
-    bulk, numbered = None, _numbered(blocks, after_head)
-    if size > BULK_CHARACTERS and builder.chunks[0]:
-        bulk = BulkParser(builder.chunks, builder.layout.least, options)
-        for line, _ in islice(rows, 1):  # The rest of the head goes the quick way too.
-            numbered = _numbered(chain(head.split("\n", line - 1)[-1:], blocks), line)
-    else:
-        builder.add_rows(rows)
-    for lines, text in numbered:
-        if bulk and (parsed := bulk.parse(text, lines)):
-            builder.add_columns(*parsed)
+    if size <= BULK_CHARACTERS or not builder.chunks[0]:
+        builder.add_rows(chain(rows, _rows(splitter, blocks, line)))
+        return builder.finish(options, progress)
+    if row := next(rows, None):  # The rest of the head goes the quick way too.
+        line, blocks = row[0], chain(head.split("\n", row[0] - 1)[-1:], blocks)
+    for block in BulkParser(builder.chunks, builder.layout.least, options).parse(blocks):
+        if block.parsed:
+            builder.add_columns(line + block.parsed[0], block.parsed[1])
         else:
-            builder.add_rows(splitter.rows(text, lines.start))
+            builder.add_rows(splitter.rows(block.text, line))
+        line += block.line_ends
     return builder.finish(options, progress)
 
 
-def _numbered(blocks: Iterator[str], first: int) -> Iterator[tuple[range, str]]:
-    """Each block with the numbers of its lines."""
+def _rows(splitter: Splitter, blocks: Iterator[str], line: int) -> Iterator[Row]:
     for text in blocks:
-        end = first + occurrences("\n", text)
-        yield range(first, end + (not text.endswith("\n"))), text
-        first = end
+        yield from splitter.rows(text, line)
+        line += text.count("\n")
 
 
 def _blocks(stream: TextIO, size: int, progress: Progress) -> Iterator[str]:

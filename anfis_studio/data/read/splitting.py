@@ -13,6 +13,8 @@ SPACE = " "
 _MARKS = "\t;|,"
 _TOKEN = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _END = "\x03"  # A line after the text: only an open quote swallows it.
+# Factors of a separator's score. A header of the same width outweighs any handicap.
+_HEADED, _ONE_COLUMN = 1.3, 0.8
 
 
 class Splitter:
@@ -104,8 +106,12 @@ def _aligned_spans(lines: list[str]) -> list[tuple[int, int]]:
 def guess_separator(lines: list[str]) -> str:
     """The separator that gives even rows of values, with a header to match."""
     text = "\n".join(lines)
-    candidates = [mark for mark in _MARKS + SPACE if mark in text or mark.isspace()]
+    candidates = [mark for mark in _MARKS if mark in text]
+    if '"' in text or any(len(line.split()) > 1 for line in lines):  # Else it leaves each line whole.
+        candidates.append(SPACE)
     scores = {mark: _score(lines, mark) for mark in candidates}
+    if "\t" not in scores and max(scores.values(), default=0) <= _ONE_COLUMN * _HEADED:
+        scores = {"\t": _score(lines, "\t"), **scores}  # It leaves each line whole.
     return max(scores, key=scores.__getitem__)  # In a tie, the mark that is rarer in ordinary text wins.
 
 
@@ -122,8 +128,8 @@ def _score(lines: list[str], separator: str) -> float:
     score = sum(_tidiness(cell, separator, width) for cell in cells) / len(cells) * len(even) / len(body)
     above = rows[first - 1] if first else []
     if extent(usual[-1]) <= len(above) and extent(above) <= width and (width > 1 or "," not in str(above[0])):
-        score *= 1.3  # A header of the same width outweighs the handicaps below.
-    return score * (0.8 if width == 1 else 0.9 if separator == SPACE else 1)
+        score *= _HEADED
+    return score * (_ONE_COLUMN if width == 1 else 0.9 if separator == SPACE else 1)
 
 
 def _is_data(cells: list[Cell]) -> bool:
