@@ -8,6 +8,8 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.names import match_names
 
+_NUMBERS = {float, np.float64}
+
 
 def column_names(values: Any) -> list[str] | None:
     """The names that a data frame or a series carries; None for plain arrays and numbered columns."""
@@ -47,6 +49,8 @@ def input_order(frame: Any, inputs: tuple[str, ...]) -> list[int] | None:
 def input_rows(x: Any, inputs: tuple[str, ...]) -> Floats:
     """``x`` as (rows, inputs), with its columns in the order of those names."""
     count = len(inputs)
+    if type(x) is list and len(x) == count and {*map(type, x)} <= _NUMBERS:  # one row, as in a control loop
+        return np.array(x, ndmin=2)
     if hasattr(x, "has_header"):  # a table that was read
         x = x.to_frame() if x.has_header else x.to_frame().to_numpy()
     if hasattr(x, "iloc"):

@@ -69,6 +69,16 @@ def test_random_systems_agree_with_the_definition(seed):
     assert system.infer(rows).outputs == pytest.approx(np.array(expected), abs=1e-9)
 
 
+@pytest.mark.filterwarnings("ignore::anfis_studio.core.errors.NoRuleFiredWarning", "error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(60))
+def test_one_row_gives_what_it_gives_among_many(seed):
+    system = random_system(seed, **({"shapes": ("trimf", "trapmf")} if seed % 3 == 0 else {}))
+    rows = random_rows(system, 20, seed)
+    rows[:3] *= [[10], [1e200], [np.nan]]
+    alone = np.vstack([system.evaluate(row) for row in rows.tolist()])
+    assert alone == pytest.approx(system.evaluate(rows), rel=1e-12, nan_ok=True)
+
+
 @pytest.mark.parametrize("seed", range(16))
 def test_rules_that_fill_a_grid_agree_with_the_definition(seed):
     system, rng = random_system(seed), np.random.default_rng(seed)

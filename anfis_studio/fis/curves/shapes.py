@@ -346,12 +346,16 @@ class Corners(Shape):
     def curve(self, *params: Any) -> Curve:
         (first_foot, first_run), *others = ramps = self.ramps(*params)
         zero, one = np.array(0, first_run.dtype), np.array(1, first_run.dtype)  # quicker than floats
+        # The edges of a proper triangle meet at 1, so they need no cap.
+        is_peaked = len(params) == 3 and np.all(
+            (-np.inf < params[0]) & (params[0] <= params[1]) & (params[1] <= params[2]) & (params[2] < np.inf)
+        )
 
         def straight(x: Floats) -> Floats:
             lowest: Floats = (x - first_foot) / first_run
             for foot, run in others:
                 lowest = np.minimum(lowest, (x - foot) / run)
-            return lowest.clip(zero, one)
+            return np.maximum(lowest, zero) if is_peaked else lowest.clip(zero, one)
 
         def curved(x: Floats) -> Floats:
             return np.asarray(math.prod(_s_curve(np.clip((x - foot) / run, 0, 1)) for foot, run in ramps))

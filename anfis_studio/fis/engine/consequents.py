@@ -1,4 +1,7 @@
-"""The last layers: from firing strengths, (rules, rows), to one crisp output."""
+"""The last layers: from firing strengths, (rules, rows), to one crisp output.
+
+One row may also come without its axis, as (rules,), for NumPy is quicker on vectors and plain numbers.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ class SugenoOutput:
 
     def crisp(self, strengths: Floats, columns: Floats) -> tuple[Floats, Floats]:
         """The output per row, and the evidence for it, which is 0 where nothing fired."""
-        return self.from_sums(self.summands @ strengths, columns)
+        return self.from_sums(self.summands.dot(strengths), columns)
 
     def from_sums(self, sums: Floats, columns: Floats) -> tuple[Floats, Floats]:
         """The same, given the sums of the ``summands``."""
@@ -68,17 +71,24 @@ class MamdaniOutput:
         if system.aggregation == "max":
             rules, real = _members(self._set_of_rule[:, None] == np.arange(len(self._sets)))
             self._sharing, sets = np.where(real, rules, rules[:1]), self._sets
+            self._by_set = rules.T[real.T]
+            self._set_starts = self._set_of_rule[self._by_set].searchsorted(np.arange(len(sets)))
         self._stack, _ = _members(sets > 0)
-        self._heights = np.take_along_axis(sets, self._stack, axis=0)[:, :, None]
+        self._heights = np.take_along_axis(sets, self._stack, axis=0)
         self._ones = np.ones(len(self.grid))
         self.width = max(self._stack.size, 0 if self._sharing is None else self._sharing.size)
 
     def aggregate(self, strengths: Floats) -> Floats:
         """(points, rows): the output's fuzzy set. Points that tie for the peak are made equal to it."""
-        if self._sharing is not None:
-            strengths = np.maximum.reduce(strengths.take(self._sharing, axis=0))
-        stacked = strengths.take(self._stack, axis=0)
-        aggregate = self._aggregate(self._imply(stacked, self._heights, out=stacked))
+        if strengths.ndim == 1:
+            if self._sharing is not None:
+                strengths = np.maximum.reduceat(strengths[self._by_set], self._set_starts)
+            stacked, heights = strengths[self._stack], self._heights
+        else:
+            if self._sharing is not None:
+                strengths = np.maximum.reduce(strengths.take(self._sharing, axis=0))
+            stacked, heights = strengths.take(self._stack, axis=0), self._heights[:, :, None]
+        aggregate = self._aggregate(self._imply(stacked, heights, out=stacked))
         if not self._tolerance:
             return aggregate
         peak = aggregate.max(axis=0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -32,6 +33,7 @@ _BLOCK_VALUES = 125_000  # just under a megabyte, past which Windows maps fresh 
 _NARROW = 8  # inputs, up to which NumPy is quicker down the columns than along each short row
 FAINT = 1e-250  # below this, strengths may have lost digits to underflow
 LIFTED = math.log(1e-200)  # where such strengths are moved to: still far below any output set's height
+_QUIET = np.errstate(all="ignore")(copy_context)()  # Running in it is quicker than entering errstate.
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,9 @@ class Engine:
             (FormulaOutput if any(term.shape == "equation" for term in variable.mfs) else stage)(plan, output)
             for output, variable in enumerate(system.outputs)
         ]
+        self._takes_vectors = all(
+            type(layer) in (Premises, *OUTPUTS.values()) for layer in (self.premises, *self.consequents)
+        )
         self._hedges = [plan.hedged_votes(output) for output in range(len(system.outputs))]
         self._fallbacks = [variable.fallback for variable in system.outputs]
         low, high = np.array([variable.range for variable in system.inputs]).T
@@ -166,18 +171,20 @@ class Engine:
 
     def _values(self, rows: Floats) -> tuple[Floats, Bools | None]:
         """(1, rows, outputs); a type-2 system has 3, for the ends of its intervals follow."""
-        if not self._limited or not (outside := self._outside(rows)).any():
-            return self._unlimited(rows)
-        extrapolated, rows = np.flatnonzero(outside.any(axis=1)), rows.copy()
-        rows[extrapolated] = self.held(rows[extrapolated])
-        values, no_rule = self._unlimited(rows)
-        values[:, extrapolated] = values[:, extrapolated].clip(*self._output_limits)
+        extrapolated = None
+        if self._limited and (outside := self._outside(rows)).any():
+            extrapolated, rows = np.flatnonzero(outside.any(axis=1)), rows.copy()
+            rows[extrapolated] = self.held(rows[extrapolated])
+        no_rule = None
+        values = _QUIET.copy().run(self._one_row, rows) if len(rows) == 1 else None
+        if values is None:
+            values, no_rule = self._many_rows(rows)
+        if extrapolated is not None:
+            values[:, extrapolated] = values[:, extrapolated].clip(*self._output_limits)
         return values, no_rule
 
     @np.errstate(all="ignore")
-    def _unlimited(self, rows: Floats) -> tuple[Floats, Bools | None]:
-        if len(rows) == 1 and (ordinary := self._one_row(rows)) is not None:
-            return ordinary, None
+    def _many_rows(self, rows: Floats) -> tuple[Floats, Bools | None]:
         values = np.empty((3 if self._interval else 1, len(rows), len(self.consequents)))
         no_rule = None
         if self._has_lines and len(rows) > SHORT_BUFFER and (self._block > SHORT_BUFFER or self._factored):
@@ -201,13 +208,14 @@ class Engine:
 
     def _one_row(self, row: Floats) -> Floats | None:
         """The values without the bookkeeping of blocks; None if the row is faint or has a missing input."""
-        values, columns = np.empty((3 if self._interval else 1, 1, len(self.consequents))), row.T
+        values, inputs = np.empty((3 if self._interval else 1, 1, len(self.consequents))), row[0]
+        columns, place = (inputs, 0) if self._takes_vectors else (row.T, slice(None))
         strengths = self.premises.strengths(columns)
         for output, consequent in enumerate(self.consequents):
-            values[..., output], evidence = consequent.crisp(self.votes(output, strengths), columns)
-            if not evidence.item() > FAINT:
+            values[place, place, output], evidence = consequent.crisp(self.votes(output, strengths), columns)
+            if not evidence > FAINT:
                 return None
-        return values if math.isfinite(sum(row.tolist()[0])) else None
+        return values if math.isfinite(sum(inputs.tolist())) else None
 
     def _from_logs(self, output: int, columns: Floats) -> tuple[Floats, Bools]:
         """Outputs of rows whose strengths underflow, and which of them truly fire nothing."""

@@ -1,16 +1,18 @@
 """The first two layers: memberships, and the firing strength of each rule.
 
 Arrays are (terms, rows) and (rules, rows), so that every operation runs along contiguous rows.
+``Premises.strengths`` also takes one row without that axis, for NumPy is quicker on vectors.
 """
 
 from __future__ import annotations
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
-from anfis_studio.fis.curves.shapes import SHAPES, Shape
+from anfis_studio.fis.curves.shapes import SHAPES, Curve, Shape
 from anfis_studio.fis.engine.rule_grid import FactoredSums, RuleGrid
 from anfis_studio.fis.operators import AND_METHODS, LOG_CONNECTIVES, OR_METHODS, Fold, folded
 from anfis_studio.fis.plan import Key, Plan
@@ -20,6 +22,7 @@ FEW_ROWS = 16  # up to which a grid's extra calls cost more than they save
 _WIDEST_FACTORED = 1.3  # values held per row and rule, past which factoring gains nothing
 _MANY, _FEW_TERMS = 32, 20  # inputs and rules, and terms per input, with which sums of logarithms are quicker
 _LOG_ZERO = -1e300  # finite, so that a rule which does not use the term gets 0 from it
+_NEUTRAL = np.array([1.0, 0.0])  # what AND ignores, and what OR does
 
 
 class ShapeGroup:
@@ -30,8 +33,14 @@ class ShapeGroup:
         self.params = np.array([term.params for term in terms]).T[:, :, None].copy()
         self._curve = shape.curve(*self.params)
 
+    @cached_property
+    def _row_curve(self) -> Curve:
+        return self.shape.curve(*self.params[..., 0])
+
     def values(self, columns: Floats) -> Floats:
         """The memberships, for (inputs, rows)."""
+        if columns.ndim == 1:
+            return self._row_curve(columns[self.inputs])
         return self._curve(columns.take(self.inputs, axis=0))
 
     def complements(self, values: Floats) -> Floats:
@@ -52,7 +61,7 @@ class _OneTerm(ShapeGroup):
 
     def __init__(self, column: int, term: MembershipFunction) -> None:
         self.shape, self.inputs, self.params = term.form, np.array([column]), np.array(term.params)
-        self._curve = self.shape.curve(*term.params)
+        self._curve = self._row_curve = self.shape.curve(*term.params)
 
 
 class Premises:
@@ -102,7 +111,7 @@ class Premises:
         return np.where(sums <= _LOG_ZERO, -np.inf, sums)
 
     def _connect(self, table: Floats, all_of: Fold, any_of: Fold) -> Floats:
-        conditions = table.take(self._conditions, axis=0)
+        conditions = table[self._conditions] if table.ndim == 1 else table.take(self._conditions, axis=0)
         strengths = all_of(conditions)
         if len(self._or_rules):
             strengths[self._or_rules] = any_of(conditions[:, self._or_rules])
@@ -132,19 +141,23 @@ class Premises:
         if self._negates:
             parts += [group.complements(part) for group, part in zip(self._groups, parts, strict=True)]
         if self._omits or not parts:
-            parts.append(np.repeat([[1.0], [0.0]], self.ends * columns.shape[1], axis=1))
+            parts.append(
+                _NEUTRAL if columns.ndim == 1 else _NEUTRAL[:, None].repeat(self.ends * columns.shape[1], 1)
+            )
         return np.concatenate(parts)
 
     def strengths(self, columns: Floats) -> Floats:
         """(rules, rows) for (inputs, rows), weights included."""
         table = self.table(columns)
-        if columns.shape[1] > FEW_ROWS and self._grid:
+        if columns.size > FEW_ROWS * len(columns) and self._grid:
             strengths = self._grid.strengths(table, AND_METHODS[self._and])
         elif self._uses is not None:
             strengths = np.exp(self._joined_logs(np.log(table)))
         else:
             strengths = self._connect(table, self._all_of, self._any_of)
-        return strengths if self._weights is None else strengths * self._weights
+        if self._weights is None:
+            return strengths
+        return strengths * (self._weights[:, 0] if columns.ndim == 1 else self._weights)
 
     def log_strengths(self, columns: Floats) -> Floats:
         """The logarithms of strengths too small for a float."""
