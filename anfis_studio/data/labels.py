@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from anfis_studio.core.arrays import Indices
-from anfis_studio.data.table import Column, cell_text, pieces
+from anfis_studio.core.pacing import pieces
+from anfis_studio.data.table import Column, cell_text
 
 Coded = tuple[list[str], Indices]
 

@@ -1,8 +1,7 @@
 """A table as it was read: named columns of numbers, text or dates."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextvars import ContextVar
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.pacing import pieces
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 Kind = Literal["number", "text", "date"]
 
 EXACT_INTEGERS = 2.0**53  # From here on, a float cannot tell neighbouring integers apart.
-_PIECE = 20_000
-# A thread that shares the interpreter with a window may set this to something that gives the window a turn.
-between_pieces: ContextVar[Callable[[], object] | None] = ContextVar("between_pieces", default=None)
 
 
 def cell_text(cell: str | float | None) -> str:
@@ -28,15 +25,6 @@ def cell_text(cell: str | float | None) -> str:
     if cell is None or isinstance(cell, str):
         return cell or ""
     return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
-
-
-def pieces(rows: int, size: int = 0) -> Iterator[slice]:
-    """Stretches so short that a call on one does not keep other threads waiting. There is at least one."""
-    size = size or _PIECE
-    for start in range(0, max(rows, 1), size):
-        if start and (pause := between_pieces.get()):
-            pause()
-        yield slice(start, start + size)
 
 
 @dataclass(frozen=True)
@@ -143,11 +131,14 @@ class Table:
         """The column names, in order."""
         return tuple(column.name for column in self.columns)
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
     def column(self, name: str) -> Column:
         """The column of that name."""
-        for column in self.columns:
-            if column.name == name:
-                return column
+        if name in self._by_name:
+            return self._by_name[name]
         raise AnfisError(f"{self.name} has no column '{name}'. Its columns are: {', '.join(self.names)}.")
 
     def holds_the_same(self, other: "Table") -> bool:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anfis_studio.core.arrays import Floats, Indices
+from anfis_studio.core.pacing import pieces
 from anfis_studio.data.dates import ISO_DATE, is_date, plainly_spelled
-from anfis_studio.data.table import Column, Table, pieces
+from anfis_studio.data.table import Column, Table
 
 _GAP_STEPS = 7  # more usual steps than this between two rows is a gap; a long weekend is not
 _SAMPLE = 200

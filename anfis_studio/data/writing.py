@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.files import PathLike, replacing
+from anfis_studio.core.pacing import pieces
 from anfis_studio.data.conversion import as_table
 from anfis_studio.data.labels import texts_of
-from anfis_studio.data.table import Column, Table, pieces
+from anfis_studio.data.table import Column, Table
 
 WRITABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767

@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from anfis_studio.core.pacing import between_pieces
 from anfis_studio.data.read.reader import read_table
-from anfis_studio.data.table import Column, Table, between_pieces
+from anfis_studio.data.table import Column, Table
 from anfis_studio.data.writing import table_text, write_table
 from anfis_studio.gui.qt.jobs import give_way
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from anfis_studio.core import pacing
 from anfis_studio.data import labels, table, timeline
 from anfis_studio.data.conversion import table_of
 from anfis_studio.data.prepare.overview import overviews
@@ -22,7 +23,7 @@ def overview(column):
 
 @pytest.fixture(autouse=True)
 def short_pieces(monkeypatch):
-    monkeypatch.setattr(table, "_PIECE", 7)
+    monkeypatch.setattr(pacing, "_PIECE", 7)
     monkeypatch.setattr(labels, "MANY_LABELS", 20)
 
 

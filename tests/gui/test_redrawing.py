@@ -4,6 +4,7 @@ import sys
 import threading
 from functools import partial
 from itertools import count
+from threading import Thread
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,6 +18,7 @@ from anfis_studio.analysis.assessment import thinned
 from anfis_studio.analysis.plots.charts import Chart, Series
 from anfis_studio.gui.figures.charts import figure_of, for_paper
 from anfis_studio.gui.figures.printing import printed
+from anfis_studio.gui.qt import jobs
 from anfis_studio.gui.session import redrawing, trainer
 from tests import tables
 
@@ -87,3 +89,14 @@ def test_a_chart_prints_the_same_without_its_unseen_marks(application):
     assert len(for_paper(chart).series[0].x) < 2000
     light, whole = (printed(figure_of(each, titled=True), ".png") for each in (for_paper(chart), chart))
     assert light == whole
+
+
+@pytest.mark.parametrize("longest", [60, 0.01])
+def test_a_job_waits_where_it_gives_way_while_the_window_paints_but_not_for_ever(monkeypatch, longest):
+    monkeypatch.setattr(jobs, "_LONGEST_PAINT", longest)
+    job = Thread(target=jobs.give_way)
+    with jobs.painting():
+        job.start()
+        job.join(0.03 if longest > 1 else None)
+        assert job.is_alive() == (longest > 1)
+    job.join()

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 import anfis_studio as anfis
-from anfis_studio.data import labels, table
+from anfis_studio.core import pacing
+from anfis_studio.data import labels
 from anfis_studio.data.read.reader import read_text
 from anfis_studio.project.file import storage
 from anfis_studio.project.file.unknown_fields import unknown_fields
@@ -58,7 +59,7 @@ def path(project, tmp_path):
 def listing(monkeypatch, tmp_path):
     """A saved table whose labels count as very many, and the table."""
     monkeypatch.setattr(labels, "MANY_LABELS", 2)
-    monkeypatch.setattr(table, "_PIECE", 3)
+    monkeypatch.setattr(pacing, "_PIECE", 3)
     read = read_text(LISTED)
     anfis.save(anfis.Project(tables.data_of(read)), tmp_path / "p.anfis")
     return tmp_path / "p.anfis", read

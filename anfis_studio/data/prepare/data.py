@@ -11,6 +11,7 @@ from anfis_studio.core.arguments import guarded
 from anfis_studio.core.arrays import Indices
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.formula import FormulaError
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import counted
 from anfis_studio.data.cadence import cadence_of, evenly_spaced
 from anfis_studio.data.conversion import as_table
@@ -188,8 +189,8 @@ class Data:
         setup = self.setup
         names = [*setup.inputs, *(lag.column for lag in setup.lags)]
         names += setup.targets if setup.task == "regression" else ()
-        unlogged = (name for name in dict.fromkeys(names) if name not in setup.logs)
-        return [name for name in unlogged if suits_logarithm(self.table.column(name))]
+        unlogged = [name for name in dict.fromkeys(names) if name not in setup.logs]
+        return [name for name in paced(unlogged) if suits_logarithm(self.table.column(name))]
 
     def settled(self) -> Decision | None:
         """The decision to store; None while the choices give no rows to split."""
@@ -313,7 +314,7 @@ class Data:
         classifies = self.setup.task == "classification"
         inputs = [
             feature
-            for name, shift in self._sources[0]
+            for name, shift in paced(self._sources[0])
             for feature in self._features(name, shift, rows, labels=self.table.column(name).kind == "text")
         ]
         outputs = [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import counted, digits_within, number
 from anfis_studio.data.labels import MANY_LABELS, few_labels
 from anfis_studio.data.prepare.roles import objections, usual_targets
@@ -35,7 +36,7 @@ def histogram(values: Floats, span: tuple[float, float], bins: int = 40) -> tupl
 def overviews(table: Table) -> list[Overview]:
     """Sum each column up."""
     reasons = objections(table, usual_targets(table))
-    return [overview(column, reasons.get(column.name)) for column in table.columns]
+    return [overview(column, reasons.get(column.name)) for column in paced(table.columns)]
 
 
 def overview(column: Column, objection: str | None = None) -> Overview:

@@ -13,6 +13,7 @@ from anfis_studio.core.arrays import Floats
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.expressions import compute
 from anfis_studio.core.names import match_names
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import number, typed_number
 from anfis_studio.data.conversion import as_numbers
 from anfis_studio.data.labels import label_codes
@@ -116,10 +117,11 @@ def encode(features: Sequence[Feature], table: Table) -> tuple[Floats, dict[int,
     """(rows, features), with NaN where a value is lacking; and a remark for each row with an unseen label."""
     values = np.empty((len(features), len(table)))
     remarks: dict[int, str] = {}
-    names = list(dict.fromkeys(feature.column for feature in features))
-    for name, position in zip(names, match_names(names, table.names), strict=True):
-        column = table.columns[position]
-        own = {index: feature for index, feature in enumerate(features) if feature.column == name}
+    readers: dict[str, dict[int, Feature]] = {}
+    for index, feature in enumerate(features):
+        readers.setdefault(feature.column, {})[index] = feature
+    for name, position in zip(readers, paced(match_names(list(readers), table.names)), strict=True):
+        column, own = table.columns[position], readers[name]
         categories = [feature.category for feature in own.values() if feature.category is not None]
         indicators, unseen = _indicators(column, categories) if categories else ({}, {})
         remarks |= {row: f"{name} has the unseen category '{label}'" for row, label in unseen.items()}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from anfis_studio.core.pacing import paced
 from anfis_studio.data.labels import label_count
 from anfis_studio.data.prepare.formulas import formulas_of, reads, source_columns
 from anfis_studio.data.prepare.logs import numeric_clocks
@@ -66,8 +67,8 @@ def _objection(column: Column, table: Table) -> str | None:
 def objections(table: Table, targets: Sequence[str]) -> dict[str, str]:
     """Why each column that is not an input by default is not."""
     made = {formula.name for formula in formulas_of(table) if not formula.renames}
-    own = (column for column in table.columns if column.name not in targets and column.name not in made)
-    reasons = {column.name: _objection(column, table) for column in own}
+    own = [column for column in table.columns if column.name not in targets and column.name not in made]
+    reasons = {column.name: _objection(column, table) for column in paced(own)}
     inputs = [name for name, reason in reasons.items() if reason is None]
     reasons |= {clock.name: CLOCK for clock in numeric_clocks(table, inputs, targets)}
     return {name: reason for name, reason in reasons.items() if reason} | tied_to_targets(table, targets)
@@ -112,7 +113,7 @@ def usual_targets(table: Table) -> tuple[str, ...]:
     if table.targets:
         return table.targets
     others = {*table.inputs, *(formula.name for formula in formulas_of(table) if not formula.renames)}
-    able = [column for column in table.columns if _can_be_target(column) and column.name not in others]
+    able = [column for column in paced(table.columns) if _can_be_target(column) and column.name not in others]
     if len(able) > 2 and able[-1].kind == "number" and names_time(able[-1].name):
         able = able[:-1] if rises_evenly(able[-1].values[~able[-1].missing]) else able
     if not able:

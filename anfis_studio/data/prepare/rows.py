@@ -3,6 +3,7 @@
 import numpy as np
 
 from anfis_studio.core.arrays import Floats, Indices
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import counted
 from anfis_studio.data.labels import label_codes
 from anfis_studio.data.prepare.dataset import (
@@ -26,7 +27,7 @@ def complete_rows(
     for name in (name for name in setup.logs if name in columns):
         check_logarithm(columns[name], table.name)
     missing, outside = np.zeros((2, len(table)), dtype=bool)
-    for name, shift in sources:
+    for name, shift in paced(sources):
         absent = shifted(columns[name].missing.astype(float), shift or 0, table)
         missing |= absent == 1
         outside |= np.isnan(absent)

@@ -9,6 +9,7 @@ import numpy as np
 
 from anfis_studio.core.arrays import Floats, lattice
 from anfis_studio.core.expressions import compute
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import first_few, number
 from anfis_studio.fis.checks.broken_constraints import broken_constraints
 from anfis_studio.fis.checks.cancelling import cancelling
@@ -51,7 +52,7 @@ def problems(system: System) -> list[Problem]:
     """
     if not system.rules:
         return [Problem("The system has no rules yet.", serious=True)]
-    axes = [probe_axis(variable) for variable in system.inputs]
+    axes = [probe_axis(variable) for variable in paced(system.inputs)]
     found = [*_gaps(system, axes), *_uncovered(system, axes), *_repeats(system)]
     said = _conditions_said(system)
     used = {slot: {term for each in conditions for term in each.terms} for slot, conditions in said.items()}
@@ -79,7 +80,7 @@ def _conditions_said(system: System) -> dict[Slot, set[Condition]]:
 def _gaps(system: System, axes: list[Floats]) -> Iterator[Problem]:
     if "brackets" in system.extras:  # what no rule covers is found all the same
         return
-    for index, (variable, axis) in enumerate(zip(system.inputs, axes, strict=True)):
+    for index, (variable, axis) in enumerate(zip(paced(system.inputs), axes, strict=True)):
         # Where some rule does without this input's terms, a gap between them does no harm by itself.
         conditions = map(condition_of, {r.antecedent[index] for r in system.rules if r.connective == "and"})
         if not variable.mfs or any(condition is None or condition.inverts for condition in conditions):
@@ -157,7 +158,7 @@ def _dead_rules(system: System, axes: list[Floats], said: dict[Slot, set[Conditi
             return never_true(Slot("input", part[0]), part[1])
         return not part.negated and (any if part.connective == "and" else all)(map(never_met, part.parts))
 
-    inputs = (slot for slot in said if slot.role == "input")
+    inputs = paced([slot for slot in said if slot.role == "input"])
     suspects = [slot for slot in inputs if any(never_true(slot, each) for each in said[slot])]
     for index, rule in enumerate(system.rules):
         false = [slot.index for slot in suspects if (own := slot.condition(rule)) and never_true(slot, own)]
@@ -204,7 +205,7 @@ def _unused_terms(system: System, in_use: dict[Slot, set[int]]) -> Iterator[Prob
 
 def _misplaced_terms(system: System, axes: list[Floats], in_use: dict[Slot, set[int]]) -> Iterator[Problem]:
     """At most one finding of each kind for a variable, since a learned system may have dozens."""
-    for slot in slots(system):
+    for slot in paced(slots(system)):
         variable = slot.variable(system)
         if not variable.mfs or variable.linked or (slot.role == "output" and system.stage.has_lines):
             continue

@@ -3,19 +3,23 @@
 import gc
 import itertools
 import logging
+import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from anfis_studio.core.errors import OUT_OF_MEMORY, AnfisError, CancelledError
-from anfis_studio.data.table import between_pieces
+from anfis_studio.core.pacing import between_pieces
 from anfis_studio.gui.qt.shield import shielded
 
 _REPORT_INTERVAL = 0.05  # seconds; a signal per step would starve both threads
 _NEW_OBJECTS = 2000  # with fewer, collecting would only walk the long lists of some job
+_LONGEST_PAINT = 0.15  # seconds
+_paints: list[float] = []  # when those under way began
 _alive: set["Worker"] = set()
 
 
@@ -35,6 +39,19 @@ def explain(error: BaseException) -> str:
 def give_way() -> None:
     """Without a pause, a loop of short calls takes the interpreter back before the window's thread wakes."""
     time.sleep(1e-4)
+    # The limit frees a painter that needs something which this job has locked.
+    while time.monotonic() < min(_paints, default=-math.inf) + _LONGEST_PAINT:
+        time.sleep(0.002)
+
+
+@contextmanager
+def painting() -> Iterator[None]:
+    """Hold jobs where they give way. Qt would wait for the interpreter at each of thousands of calls."""
+    _paints.append(time.monotonic())
+    try:
+        yield
+    finally:
+        _paints.pop()
 
 
 @shielded
@@ -173,7 +190,7 @@ def collect_garbage_here(parent: QObject) -> None:
     """Keep the cycle collector on this thread, since freeing a Qt object on another can crash."""
 
     def collect() -> None:
-        if next(turns) % 120 == 0 and all(job.isFinished() for job in _alive):
+        if next(turns) % 600 == 0 and all(job.isFinished() for job in _alive):
             gc.collect()
         elif gc.get_count()[0] > _NEW_OBJECTS:
             gc.collect(1)
@@ -181,6 +198,6 @@ def collect_garbage_here(parent: QObject) -> None:
     turns = itertools.count(1)
     gc.disable()
     gc.freeze()  # what the imports made is here to stay, and need not be walked again
-    timer = QTimer(parent, interval=500)
+    timer = QTimer(parent, interval=100)
     timer.timeout.connect(collect)
     timer.start()

@@ -14,7 +14,7 @@ from anfis_studio.data.prepare.dataset import Subset
 from anfis_studio.fis.checks.problems import Problem
 from anfis_studio.fis.checks.tree_problems import all_problems
 from anfis_studio.fis.tree import Tree
-from anfis_studio.gui.qt.jobs import Runner, Worker
+from anfis_studio.gui.qt.jobs import Runner, Worker, give_way
 from anfis_studio.gui.session.document import Document, is_light
 from anfis_studio.project.constraining import to_be_checked
 from anfis_studio.project.design import Design
@@ -53,6 +53,7 @@ def _analyse_batch(job: Worker, designs: list[Design], data: Data | None) -> lis
     """The first of the designs, and as many more as there is time for."""
     analyses, due = [], time.monotonic() + _BATCH_SECONDS
     for design in designs:
+        give_way()
         analyses.append(_analyse(design, data, thorough=False))
         if job.should_stop() or time.monotonic() > due:
             break

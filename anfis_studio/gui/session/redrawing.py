@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
+from anfis_studio.gui.qt.jobs import painting
 from anfis_studio.gui.qt.shield import shielded
 
 _BUDGET = 0.004  # seconds of refreshing; painting what was refreshed takes about three times as long
@@ -57,7 +58,8 @@ class Redraws(QObject):
                 self._timer.start()  # beforehand, so that a panel that fails does not strand the others
             self.under_way = True
             try:
-                redraw()
+                with painting():
+                    redraw()
             finally:
                 self.under_way = False
             if time.perf_counter() > deadline:

@@ -1,11 +1,12 @@
 """The main window: it arranges the panels and connects them to the files and menus."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStackedWidget, QWidget
 
@@ -13,7 +14,7 @@ from anfis_studio.data.table import Table
 from anfis_studio.fis.tree import members
 from anfis_studio.gui.dialogs.mapping import needs_matching
 from anfis_studio.gui.dialogs.reading import ReadingDialog, guesses
-from anfis_studio.gui.qt.jobs import end_jobs
+from anfis_studio.gui.qt.jobs import end_jobs, painting
 from anfis_studio.gui.qt.shield import shielded
 from anfis_studio.gui.session.document import Document
 from anfis_studio.gui.session.importer import Origin
@@ -323,6 +324,10 @@ class Window(QMainWindow):
         self.recovery.show_message(
             f"ANFIS Studio closed unexpectedly with unsaved work, from {when}.", "warning", offers
         )
+
+    def event(self, event: QEvent) -> bool:
+        with painting() if event.type() == QEvent.Type.UpdateRequest else nullcontext():
+            return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.windowHandle().installEventFilter(self.workspace.redraws)

@@ -65,7 +65,8 @@ def _fill(tree: QTreeWidget, lines: list[tuple[str, str, Qt.ItemFlag]], current:
         item.setText(1, figure)
         item.setTextAlignment(1, RIGHT)
         item.setForeground(1, muted)
-        item.setFlags(flags)
+        if item.flags() != flags:  # or the view measures the line again
+            item.setFlags(flags)
         if position >= known:
             added.append(item)
     tree.addTopLevelItems(added)

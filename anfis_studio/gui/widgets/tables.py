@@ -184,9 +184,11 @@ class DataCells(Cells):
 
 
 @shielded
-class _RowNumbers(QHeaderView):
+class _Header(QHeaderView):
     def sizeHint(self) -> QSize:
-        """Room for the last number. Qt would ask the model about two hundred rows."""
+        """Room for the last of the row numbers, or of many headings. Qt would ask the model about 200."""
+        if self.orientation() == Qt.Orientation.Horizontal and self.count() <= _MOST_FITTED:
+            return super().sizeHint()
         return self.sectionSizeFromContents(self.count() - 1) if self.count() else QSize(0, 0)
 
 
@@ -200,7 +202,8 @@ class Grid(QTableView):
         super().__init__()
         self.cells = cells
         cells.setParent(self)
-        self.setVerticalHeader(_RowNumbers(Qt.Orientation.Vertical, self, sectionsClickable=True))
+        self.setVerticalHeader(_Header(Qt.Orientation.Vertical, self, sectionsClickable=True))
+        self.setHorizontalHeader(_Header(Qt.Orientation.Horizontal, self, sectionsClickable=True))
         self.setModel(cells)
         explained(self, tip)
         self.setShowGrid(False)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.pacing import pieces
 from anfis_studio.data.labels import few_labels, texts_of
-from anfis_studio.data.table import Column, Kind, ReadOptions, Table, pieces
+from anfis_studio.data.table import Column, Kind, ReadOptions, Table
 
 
 @dataclass
