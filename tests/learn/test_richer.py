@@ -29,8 +29,13 @@ def test_no_method_drops_them(method, extra):
 
 @pytest.mark.parametrize("extra", EXTRAS)
 def test_no_analysis_drops_them(extra):
-    for change in (refit, anfis.simplify, anfis.learn_rules):
+    for change in (refit, anfis.simplify):
         assert told_apart(extra, lambda system, change=change: change(system, X, Y) and None)
+    if extra in ("hedges", "brackets"):
+        own = rich_system(0, extras=(extra,))
+        assert anfis.learn_rules(own, X, Y).system.rules[: len(own.rules)] == own.rules
+    else:
+        assert told_apart(extra, lambda system: anfis.learn_rules(system, X, Y) and None)
     assert told_apart(extra, lambda system: Trace.of(anfis.Model(system), (4, 6, 5)).answer)
     assert extra == "norms" or told_apart(extra, lambda system: str(anfis.read_rules(system)))
 
