@@ -54,7 +54,7 @@ class GridGram(Gram):
             pairs.append(terms[places])
         self._term_pairs = np.hstack(pairs)
         basis_pairs, self._basis_numbers = unordered_pairs(size)
-        self._basis_products = keeping_latest(lambda x: _pair_products(network.basis(x), basis_pairs))
+        self._basis_products = keeping_latest(lambda x: pair_products(network.basis(x), basis_pairs))
         # AᵀA is made of runs as long as a line: one for each rule, coefficient and other rule.
         self._runs = (size * entries[:, None] + np.arange(size, dtype=np.int32)[:, None]).reshape(-1, rules)
         sizes = [pair.shape[1] for pair in pairs]
@@ -63,9 +63,9 @@ class GridGram(Gram):
         self._cut = min(range(1, len(sizes)), key=lambda at: math.prod(sizes[:at]) + math.prod(sizes[at:]))
 
     def part(self, shares: Floats, x: Floats) -> Floats:
-        products = _pair_products(self._marginal.dot(shares), self._term_pairs)
+        products = pair_products(self._marginal.dot(shares), self._term_pairs)
         factors = [*(products[span] for span in self._spans), self._basis_products(x)]
-        return reduce(_row_products, factors[: self._cut]).dot(reduce(_row_products, factors[self._cut :]).T)
+        return reduce(row_products, factors[: self._cut]).dot(reduce(row_products, factors[self._cut :]).T)
 
     def matrix(self, total: Floats, poll: Poll) -> Floats:
         size = len(self._basis_numbers)
@@ -86,13 +86,15 @@ def unordered_pairs(count: int) -> tuple[Indices, Indices]:
     return pairs, numbers
 
 
-def _pair_products(values: Floats, pairs: Indices) -> Floats:
+def pair_products(values: Floats, pairs: Indices) -> Floats:
+    """The product of each of those pairs of rows."""
     products = values.take(pairs[0], axis=0)
     products *= values.take(pairs[1], axis=0)
     return products
 
 
-def _row_products(first: Floats, second: Floats) -> Floats:
+def row_products(first: Floats, second: Floats) -> Floats:
+    """The product of every row of the first with every row of the second."""
     return (first[:, None] * second).reshape(-1, first.shape[1])
 
 

@@ -14,10 +14,10 @@ from anfis_studio.learn.objective.gram import Gram, gram_for
 from anfis_studio.learn.objective.objective import Fit, Objective
 from anfis_studio.learn.objective.prior import Prior
 from anfis_studio.learn.objective.rows import Rows
+from anfis_studio.learn.objective.weighted_grams import weighted_grams
 from anfis_studio.model.classes import probabilities
 
 _BATCH_VALUES = 400_000  # a population is evaluated at once while it fits in this many values
-_LEAST_WEIGHT = 1e-8  # between two classes; a row with less adds nothing to their curvature
 _NEWTON_STEPS = 50
 _LARGE_HESSIAN = 200  # unknowns: with more, it is cheaper to multiply by the Hessian than to form it
 _CG_STEPS, _CG_TOLERANCE = 12, 0.05
@@ -109,18 +109,13 @@ class CrossEntropy(Objective):
 
     def hessians(self, params: Floats, lines: Floats, prior: Prior) -> Iterator[Floats]:
         classes, size = len(lines), lines[0].size
-        matrix = np.zeros((classes, size, classes, size))
+        first, second = np.triu_indices(classes, 1)
+        grams = np.zeros((len(first), size, size))
         for x, _, firing, scores in self.answered(params, lines):
-            chances = self.expected(scores)
-            design = self.network.design(firing.shares, x).T.copy()
-            for first in range(classes):
-                for second in range(first):
-                    self.poll()
-                    pair_weights = chances[first] * chances[second]
-                    uncertain = (pair_weights > _LEAST_WEIGHT).nonzero()[0]
-                    weighted = design.take(uncertain, axis=0) * np.sqrt(pair_weights[uncertain])[:, None]
-                    matrix[first, :, second] -= weighted.T @ weighted
-                    matrix[second, :, first] = matrix[first, :, second]
+            chances, basis = self.expected(scores), self.network.basis(x)
+            grams -= weighted_grams(chances[first] * chances[second], firing.shares, basis, self.poll)
+        matrix = np.zeros((classes, size, classes, size))
+        matrix[first, :, second] = matrix[second, :, first] = grams
         # Each row of the softmax's own Hessian sums to zero, which gives the diagonal blocks.
         for output in range(classes):
             matrix[output, :, output] = prior.added_to(-matrix[output].sum(axis=1), output)
