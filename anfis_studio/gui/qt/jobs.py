@@ -18,7 +18,7 @@ from anfis_studio.gui.qt.shield import shielded
 
 _REPORT_INTERVAL = 0.05  # seconds; a signal per step would starve both threads
 _NEW_OBJECTS = 2000  # with fewer, collecting would only walk the long lists of some job
-_LONGEST_PAINT = 0.15  # seconds
+_LONGEST_PAINT = 0.07  # seconds
 _paints: list[float] = []  # when those under way began
 _alive: set["Worker"] = set()
 

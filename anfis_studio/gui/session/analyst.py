@@ -44,6 +44,8 @@ def _analyse(design: Design, data: Data | None, *, thorough: bool, latest: Data 
         settled = settled.calibrated() if thorough else settled
         assessment = assess(settled.system, settled.dataset(data), simulate=thorough)
         forecast = settled.model.forecast(assessment.dataset.training.table) if thorough else ()
+        if thorough:
+            assessment.verdicts()  # They are kept, and on a million rows would stall the status bar.
     except AnfisError as error:
         return Analysis(design, settled, design.data or data, obstacle=str(error), problems=found)
     return Analysis(design, settled, design.data or data, assessment, problems=found, forecast=forecast)
