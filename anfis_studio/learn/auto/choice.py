@@ -31,7 +31,7 @@ _ROUND_OFF = 1e-5  # in spreads of the target
 _RATIOS = {1.05: "", 1.2: "a little", 1.6: "clearly", math.inf: "far"}
 _MISTAKES = {0.015: "", 0.05: "a little", 0.15: "clearly", math.inf: "far"}
 # A parameter that a search chose fits the noise as well as this many fixed ones (against five-fold errors).
-_OPTIMISM = {"readable": 2.6, "precise": 2.1}
+_OPTIMISM = {"readable": 2.6, "precise": search.OPTIMISM}
 _MISTAKES_PER_PARAMETER = 0.25
 _READABLE_SHARE = 0.35  # of the run's progress
 _FAR_AHEAD = 1.5  # a training error this many times lower is likely to win

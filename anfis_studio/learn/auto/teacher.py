@@ -32,6 +32,7 @@ class Teacher:
 
     def __init__(self, rows: Rows, rng: np.random.Generator, poll: Poll) -> None:
         self._rows, self._process = rows, GaussianProcess(rows, rng, poll)
+        self.left_out = self._process.left_out  # each output's squared error on a row that is left out
         self.x = synthetic_inputs(rows, self._process.standardised, rng, poll, _FEWEST_SYNTHETIC)
 
     def x_on_levels(self) -> Floats:
@@ -47,7 +48,7 @@ class Teacher:
 
     def weights(self, errors: Floats) -> Floats:
         """(outputs,): the process's share of the labels, beside systems with those squared errors."""
-        return np.asarray(1 / (1 + ((self._process.left_out + 1e-30) / (errors + 1e-30)) ** _DECISIVENESS))
+        return np.asarray(1 / (1 + ((self.left_out + 1e-30) / (errors + 1e-30)) ** _DECISIVENESS))
 
 
 def can_distil(rows: Rows) -> bool:

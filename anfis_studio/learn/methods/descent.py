@@ -23,8 +23,8 @@ class Momentum:
 
     stage = "Backpropagation"
 
-    def __init__(self, size: int) -> None:
-        self._velocity = np.zeros(size)
+    def __init__(self, like: Floats) -> None:
+        self._velocity = np.zeros_like(like)
 
     def step(self, downhill: Floats) -> Floats:
         """The move, for a learning rate of 1."""
@@ -37,8 +37,8 @@ class Adam:
 
     stage = "Adam"
 
-    def __init__(self, size: int) -> None:
-        self._mean, self._square, self._steps = np.zeros(size), np.zeros(size), 0
+    def __init__(self, like: Floats) -> None:
+        self._mean, self._square, self._steps = np.zeros_like(like), np.zeros_like(like), 0
 
     def step(self, downhill: Floats) -> Floats:
         """The move, for a learning rate of 1."""
@@ -84,7 +84,7 @@ def train(
     theta, lines, unknowns = coding.start, own_lines(objective), network.lines.unknowns(slice(None))
     prior = starting_fit(objective, run.state).prior
     fit = objective.measure(theta, network.terms.params, lines, prior, solved=False)
-    premises, consequents = rule(len(theta)), rule(len(unknowns.gather(lines.ravel())))
+    premises, consequents = rule(theta), rule(unknowns.gather(lines.ravel()))
     if rows.classify:  # scores span several units, where a scaled target spans one
         consequent_rate *= _SCORE_SPAN
     size = batch_size or min(max(len(rows) // _BATCHES, _BATCH_SIZES[0]), _BATCH_SIZES[1])

@@ -27,25 +27,25 @@ from anfis_studio.learn.objective.strengths import NEVER
 from anfis_studio.learn.state import FitState
 from anfis_studio.optimise.parameters import Coding
 
-_COVERED = math.log(1e-3)  # each row should fire some rule this strongly
+COVERED = math.log(1e-3)  # each row should fire some rule this strongly
 _WIDEST_GAP = 40.0
 _REMEMBERED_VALUES = 12_000_000
 
 
 def _uncovered(strongest: Floats) -> Floats:
     """Each row's residual for firing no rule strongly enough. It steepens, so that none is left far out."""
-    gap = (_COVERED - strongest).clip(0, _WIDEST_GAP)
+    gap = (COVERED - strongest).clip(0, _WIDEST_GAP)
     return gap + gap * gap / 4
 
 
 def covers(firing: Firing) -> bool:
     """Whether every row fires some rule strongly enough."""
-    return firing.weakest >= _COVERED
+    return firing.weakest >= COVERED
 
 
 def weak_rows(firing: Firing) -> tuple[Indices, Indices, Floats, Floats]:
     """The rows that are barely covered; and the strongest rule, residual and residual's slope of each."""
-    weak = ((firing.strongest < _COVERED) & (firing.strongest > NEVER / 2)).nonzero()[0]
+    weak = ((firing.strongest < COVERED) & (firing.strongest > NEVER / 2)).nonzero()[0]
     residuals = _uncovered(firing.strongest[weak])
     return weak, firing.shares[:, weak].argmax(axis=0), residuals, np.sqrt(1 + residuals)
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.precise.growth import Growth, grids
 from anfis_studio.learn.auto.precise.subset import InputSubset
 from anfis_studio.learn.auto.teacher import MOST_ROWS, can_distil
@@ -28,6 +30,7 @@ _LARGE = 200  # parameters
 # Growths that differ make different errors: (width of the terms, inputs in the first conditions).
 _GROWTHS = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_GROWTH = (1.0, 12)
+_MOST_LEVERAGE = 0.95
 _FINALISTS = 3  # of each growth
 _NEAR = 1.5  # a noise variance within this factor of the best counts as nearly as good
 
@@ -60,6 +63,24 @@ class Candidate:
 
     fit: Fit
     score: float
+    size: float  # the effective number of parameters per output
+
+    @classmethod
+    def of(cls, here: Posterior) -> Candidate:
+        """Without the posterior's matrices, which would fill the memory."""
+        return cls(here.fit, here.score, here.effective_parameters)
+
+    @cached_property
+    def residuals(self) -> tuple[Floats, Floats]:
+        """(outputs, rows): the residuals and the leverages."""
+        rows, leverages = self.fit.objective.rows, Posterior(self.fit).leverages()
+        return rows.y - self.fit.outputs(rows.x), np.minimum(leverages, _MOST_LEVERAGE)
+
+    @property
+    def left_out(self) -> Floats:
+        """(outputs,): the mean squared error on a row that is left out, with the terms following."""
+        residuals, leverages = self.residuals
+        return np.asarray(np.square(residuals / (1 - leverages)).mean(axis=1))
 
     @property
     def noise(self) -> float:
@@ -82,7 +103,7 @@ class Candidates:
         self._most = _most_rules(self.rows, len(skeleton.varying), max_rules)
         self.steps = int(min(_SHARP_STEPS if sharp else _STEPS if self.scarce else _STEPS + 3, run.epochs))
         root = Posterior(first_fit(objective_for(skeleton.system({}, [], "linear"), self.rows, run.poll)))
-        self.best = self.root = Candidate(root.fit, root.score)
+        self.best = self.root = Candidate.of(root)
         self._finalists: list[Candidate] = []
         self.show("Fitting one rule", 0.0, [root.fit])
 
@@ -133,7 +154,7 @@ class Candidates:
         """Take larger systems until ``patience`` of them in a row fail to improve the evidence."""
         met, lowest, misses = [self.root], self.root.score, 0
         for path in paths:
-            latest = Candidate(path[-1].fit, path[-1].score)
+            latest = Candidate.of(path[-1])
             # A size that halves the noise may only lack steps, so it is no miss.
             misses = 0 if latest.score < lowest else misses + (latest.noise > met[-1].noise / 2)
             lowest = min(lowest, latest.score)

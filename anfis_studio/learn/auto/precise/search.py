@@ -14,17 +14,15 @@ from anfis_studio.learn.auto.logs import is_log
 from anfis_studio.learn.auto.precise import finishing
 from anfis_studio.learn.auto.precise.candidates import Candidates, Curve
 from anfis_studio.learn.auto.precise.class_rules import rule_per_class
-from anfis_studio.learn.auto.precise.ensemble import trimmed_mean, with_synthetic_rows
-from anfis_studio.learn.auto.precise.shrinkage import has_spikes, left_out, weights_by_period, weights_by_row
+from anfis_studio.learn.auto.precise.improving import Improved, improved
+from anfis_studio.learn.auto.precise.shrinkage import has_spikes, weights_by_period, weights_by_row
 from anfis_studio.learn.auto.precise.subset import InputSubset
 from anfis_studio.learn.auto.rare_classes import rare_offsets, weighting_note
 from anfis_studio.learn.auto.relevance import correlated_inputs, relevant_inputs, selection_cost
 from anfis_studio.learn.auto.replicates import independent
 from anfis_studio.learn.auto.teacher import Teachers, can_distil, teachers_of
 from anfis_studio.learn.limits import MAX_UNKNOWNS
-from anfis_studio.learn.methods.lm import descend
 from anfis_studio.learn.objective.algebra import Poll
-from anfis_studio.learn.objective.evidence import Posterior, first_fit
 from anfis_studio.learn.objective.losses import objective_for
 from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.prior import Prior
@@ -32,21 +30,17 @@ from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
-_STUDENT_TOLERANCE = 0.004  # of the cost: a step that gains less is slow
+OPTIMISM = 2.1  # see ``choice.estimated_error``
 _OUTDONE = 0.6  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
-_POLISH_ROWS = 10_000
 _LINE_ROWS = 50_000
 _FEWEST_FOLD_ROWS = 100
 _OVERLAP = 1.25  # rules with terms of their own swing more between levels than a grid does
-_STUDENT_HEADROOM = 4.0  # how many times more rules than the evidence chose may follow the ensemble
-_HEADROOM = 1.5  # how many times more rules than the evidence chose, when there are more rows to come
 _LEAST_WEIGHT = 0.3  # a system that is trusted less is not worth its rules
 _WIDE = 128  # inputs: with more, and few rows for them, rules are only grown on a subset
 _MANY_RULES = 20  # a search on more inputs could afford few more
 _WORTH_A_SEARCH = 0.8  # a subset is tried if it has at most this share of the inputs
 _FEWEST_CLASS_INPUTS = 20  # of a wide table, where no line over all inputs competes
-_DISTILLED_LOSS = 2.0  # the most squared error of a distilled system on the real rows, over the noise
 _PEAK_ROWS, _PEAK_INPUTS, _PEAK_NOISE = 400, 3, 0.05  # the last is a share of one rule's noise variance
 _SHARP_NOISE, _SHARP_GAIN = 0.4, 30.0  # narrow terms can swing between rows, so they must win clearly
 
@@ -87,7 +81,7 @@ def train(
     line = averaged_line(sample, run.poll) if found.scarce else None
     weights = np.ones(len(rows.y))
     if line is not None:
-        weights = weights_by_row(found.best.fit, found.root.fit, line.score - score)
+        weights = weights_by_row(found.best, found.root, line.score - score)
     if weights.max() >= _LEAST_WEIGHT and found.best is not found.root:
         weights = np.minimum(weights, _cross_validated(found, given if log else sample, run, log=log))
     if weights.max() < _LEAST_WEIGHT or (found.scarce and found.best is found.root):
@@ -95,10 +89,13 @@ def train(
             line = averaged_line((given if log else rows).sample(_LINE_ROWS, run.rng), run.poll)
         subset, fit = _one_rule(skeleton, rows, line, run)
         size = float(np.count_nonzero(fit.lines)) / len(fit.lines)
-        size = min(size, Posterior(found.root.fit).effective_parameters) if found.subset.complete else size
+        size = min(size, found.root.size) if found.subset.complete else size
     else:
-        fit = _finished(found, found.rows if sample is rows else subset.rows(rows), run, max_terms, teachers)
-        size = Posterior(found.best.fit).effective_parameters * float(weights.mean())
+        whole = found.rows if sample is rows else subset.rows(rows)
+        outcome = improved(found, whole, run.rng, teachers, min(max_rules, max_terms or max_rules))
+        fit, size = _finished(found, outcome, whole, max_terms), found.best.size * float(weights.mean())
+        if outcome.left_out is not None:
+            size = _implied_size(fit, outcome.left_out)
         if weights.min() < 1:
             towards = line if line and subset.complete else averaged_line(found.rows, run.poll)
             change = (1 - weights[:, None, None]) * (towards.coefficients[:, None] - fit.lines)
@@ -115,6 +112,13 @@ def train(
         fit = _with_rare_classes_weighted(fit, run)
     run.record(subset.epoch(fit), "Done", 1.0, best=True)
     return size
+
+
+def _implied_size(fit: Fit, left_out: Floats) -> float:
+    """The size with which generalised cross-validation would give that squared error on new rows."""
+    rows = len(fit.objective.rows)
+    ratio = np.exp(np.log(fit.squares / rows / left_out).mean() / 2)
+    return rows * max(1 - float(ratio) ** (1 / OPTIMISM), 0)
 
 
 def _is_wide(rows: Rows) -> bool:
@@ -173,7 +177,7 @@ def _is_outdone(found: Candidates, teachers: Teachers | None) -> bool:
     if teachers is None or found.best is found.root:
         return False
     teacher = teachers(tuple(found.subset.columns))
-    return bool(teacher.weights(left_out(found.best.fit)).min() > _OUTDONE)
+    return bool(teacher.weights(found.best.left_out).min() > _OUTDONE)
 
 
 def _may_hide_a_peak(found: Candidates) -> bool:
@@ -204,56 +208,20 @@ def _one_rule(skeleton: Skeleton, rows: Rows, line: Line, run: Recorder) -> tupl
     return subset, objective.measure(objective.coding.start, params, lines, prior, solved=False)
 
 
-def _finished(
-    found: Candidates, rows: Rows, run: Recorder, max_terms: int | None, teachers: Teachers | None
-) -> Fit:
-    """The best of the candidates, improved and with fewer terms, on all the rows."""
-    skeleton = found.subset.skeleton
-    distilled = _distilled(found, run.rng, teachers) if found.scarce else None
-    here = distilled or _refined(found, rows, run.rng)
-    prior = (found.best if distilled else here).fit.prior  # synthetic rows have less noise than real ones
-    here = finishing.fewest_terms(here, prior.noise, lambda: found.show("Sharing terms", 0.88))
+def _finished(found: Candidates, outcome: Improved, rows: Rows, max_terms: int | None) -> Fit:
+    """With fewer terms, on all the rows."""
+    skeleton, here = found.subset.skeleton, outcome.here
+    prior = (
+        found.best if outcome.taught else here
+    ).fit.prior  # synthetic rows have less noise than real ones
+    if not outcome.enlarged:  # sharing that many terms would take longer than all the rest
+        here = finishing.fewest_terms(here, prior.noise, lambda: found.show("Sharing terms", 0.88))
     caps = [
         min(max_terms or math.inf, 2 if column in skeleton.flags else math.inf)
         for column in range(len(skeleton.inputs))
     ]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), skeleton.flags).fit
-    return _on_rows(rows, fit, prior, solve=not distilled)
-
-
-def _distilled(found: Candidates, rng: np.random.Generator, teachers: Teachers | None) -> Posterior | None:
-    """One system trained to follow the ensemble and the teacher, unless it then misses the real rows."""
-    best, ensemble = found.best.fit, found.ensemble()
-    if len(ensemble) < (1 if teachers else 3) or best.prior.rules == 1:
-        return None
-    found.show("Averaging the best systems", 0.75)
-    if teachers is None:
-        rows = with_synthetic_rows(found.rows, ensemble, rng)
-    else:
-        teacher = teachers(tuple(found.subset.columns))
-        labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), left_out(best))
-        rows = found.rows.extended(teacher.x, labels)
-    here = descend(_moved_to(rows, found.largest(_STUDENT_HEADROOM)), found.steps, _STUDENT_TOLERANCE)[-1]
-    squares = np.square(found.rows.y - here.fit.outputs(found.rows.x)).mean(axis=1)
-    return here if np.mean(squares / best.prior.noise) < _DISTILLED_LOSS else None
-
-
-def _refined(found: Candidates, rows: Rows, rng: np.random.Generator) -> Posterior:
-    """The best system trained further; on more rows, if the search saw only a sample."""
-    if found.rows is rows:
-        path = descend(found.best.fit, (4 if found.scarce else 1) * found.steps, 1e-3, damping=1e-3)
-        found.show("Refining", 0.8, [point.fit for point in path])
-        return path[-1]
-    found.show("Training on more rows", 0.75)
-    largest = found.largest(_HEADROOM * min(len(rows) / len(found.rows), 4) ** 0.25)
-    return descend(_moved_to(rows.sample(_POLISH_ROWS, rng), largest), min(found.steps, 6), 2e-3, 1e-4)[-1]
-
-
-def _moved_to(rows: Rows, fit: Fit) -> Fit:
-    """The same terms on other rows, with the same prior mean."""
-    objective = objective_for(fit.system(), rows, fit.objective.poll)
-    objective.pinned, objective.anchor = fit.objective.pinned, fit.objective.anchor
-    return first_fit(objective, fit.state())
+    return _on_rows(rows, fit, prior, solve=not outcome.taught)
 
 
 def _on_rows(rows: Rows, fit: Fit, prior: Prior, *, solve: bool) -> Fit:

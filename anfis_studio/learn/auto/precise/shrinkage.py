@@ -10,26 +10,23 @@ import numpy as np
 from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.line import stacked
 from anfis_studio.learn.auto.logs import trust_across_periods
-from anfis_studio.learn.auto.precise.candidates import Candidates
-from anfis_studio.learn.objective.evidence import Posterior
+from anfis_studio.learn.auto.precise.candidates import Candidate, Candidates
 from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.prior import LEAST_NOISE
 from anfis_studio.learn.objective.rows import Rows
 
-_MOST_LEVERAGE = 0.95
 _OUTLYING = 0.005  # the share of the rows whose fit is no evidence: any system can isolate a few rows
 _EVIDENCE_SCALE = 10.0  # in -2 log evidence, which is approximate and is the best of many tries
 _SPIKES, _SPIKES_SHARE = 0.02, 0.6  # of the rows, and of the squared error
 _WHOLE = 0.95  # a weight above this is taken as 1
 
 
-def weights_by_row(system: Fit, root: Fit, gain: float) -> Floats:
+def weights_by_row(system: Candidate, root: Candidate, gain: float) -> Floats:
     """The stacking weight on leave-one-out residuals, times the probability that the gain is real.
 
     ``root`` is one rule on the same rows, and ``gain`` is how much lower the system's score is than a line's.
     """
-    own, own_leverages = _residuals(system)
-    straight, leverages = _residuals(root)
+    (own, own_leverages), (straight, leverages) = system.residuals, root.residuals
     outputs, rows = own.shape
     kept = np.abs(straight).argsort(axis=1)[:, : rows - math.ceil(_OUTLYING * rows)]
 
@@ -62,17 +59,5 @@ def weights_by_period(found: Candidates, log: Rows) -> Floats:
     return _rounded(trust_across_periods(log, outputs))
 
 
-def left_out(fit: Fit) -> Floats:
-    """(outputs,): the mean squared error on a row that is left out, with the terms following."""
-    residuals, leverages = _residuals(fit)
-    return np.asarray(np.square(residuals / (1 - leverages)).mean(axis=1))
-
-
 def _rounded(weights: Floats) -> Floats:
     return np.where(weights > _WHOLE, 1.0, weights)
-
-
-def _residuals(fit: Fit) -> tuple[Floats, Floats]:
-    """(outputs, rows): the residuals and the leverages."""
-    rows = fit.objective.rows
-    return rows.y - fit.outputs(rows.x), np.minimum(Posterior(fit).leverages(), _MOST_LEVERAGE)
