@@ -5,6 +5,7 @@ Rasmussen and Williams, "Gaussian Processes for Machine Learning" (2006), sectio
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from anfis_studio.learn.start.clustering import squared_distances
 
 _TUNING_ROWS, _TUNING_STEPS = 250, 10
 _FIRST_LOG_NOISE = -3.0
-_SKEWED = 0.5
+_SKEWED, _LONG_TAIL = 0.5, 0.9
+_TARGET_SHIFT = 0.05  # of the range, added before a logarithm is taken
 _SHIFTS = np.array([1, 0.3, 0.1, 0.03, 0.01, 0.003])  # of the range, added before a logarithm is taken
 _BLOCK = 64  # rows of a kernel matrix, which then stay in the cache
 
@@ -38,8 +40,7 @@ class GaussianProcess:
         np.einsum("ii->i", covariances)[:] += noise
         root = factorise(covariances, poll).root()
         self._weights = root.T @ (root @ rows.y.T)
-        residuals = self._weights / np.einsum("mi,mi->i", root, root)[:, None]
-        self.left_out: Floats = np.square(residuals).mean(axis=0)  # each output's leave-one-out squared error
+        self.misses: Floats = self._weights.T / np.einsum("mi,mi->i", root, root)  # on each row, left out
 
     def outputs(self, x: Floats) -> Floats:
         """(outputs, rows), for (inputs, rows) within the training ranges."""
@@ -55,6 +56,29 @@ class GaussianProcess:
         for at in range(0, len(points), _BLOCK):
             self._poll()
             yield _matern(points[at : at + _BLOCK], self._points, self._smoothness)[0]
+
+
+class LogProcess:
+    """A process on the logarithms of the targets, for effects that multiply. It answers in their units."""
+
+    def __init__(self, rows: Rows, rng: np.random.Generator, poll: Poll) -> None:
+        self._origins = rows.y.min(axis=1, keepdims=True)
+        self._origins -= _TARGET_SHIFT * np.ptp(rows.y, axis=1, keepdims=True) + 1e-9
+        logs = np.log(above := rows.y - self._origins)
+        self._centres, self._spreads = logs.mean(axis=1, keepdims=True), logs.std(axis=1, keepdims=True) + 1e-9
+        self._process = GaussianProcess(replace(rows, y=(logs - self._centres) / self._spreads), rng, poll)
+        medians = np.exp(logs - self._spreads * self._process.misses)
+        self._factors = above.sum(axis=1, keepdims=True) / medians.sum(axis=1, keepdims=True)  # to the means
+        self.misses: Floats = above - self._factors * medians
+
+    def outputs(self, x: Floats) -> Floats:
+        """As ``GaussianProcess.outputs``."""
+        return self._factors * np.exp(self._process.outputs(x) * self._spreads + self._centres) + self._origins
+
+
+def has_long_tail(values: Floats) -> bool:
+    """Whether a few values lie far above the rest."""
+    return _skewness(values) > _LONG_TAIL and bool(np.median(values) < values.mean())
 
 
 def _unskewing_shifts(x: Floats) -> Floats:

@@ -10,7 +10,8 @@ from functools import cache
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
-from anfis_studio.learn.auto.gaussian_process import GaussianProcess
+from anfis_studio.learn.auto.gaussian_process import GaussianProcess, LogProcess, has_long_tail
+from anfis_studio.learn.auto.line import stacked
 from anfis_studio.learn.auto.readable.task import on_columns
 from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.rows import Rows
@@ -31,9 +32,15 @@ class Teacher:
     """
 
     def __init__(self, rows: Rows, rng: np.random.Generator, poll: Poll) -> None:
-        self._rows, self._process = rows, GaussianProcess(rows, rng, poll)
-        self.left_out = self._process.left_out  # each output's squared error on a row that is left out
-        self.x = synthetic_inputs(rows, self._process.standardised, rng, poll, _FEWEST_SYNTHETIC)
+        self._rows, plain = rows, GaussianProcess(rows, rng, poll)
+        self.x = synthetic_inputs(rows, plain.standardised, rng, poll, _FEWEST_SYNTHETIC)
+        self._processes: list[tuple[Floats, GaussianProcess | LogProcess]] = [(np.ones((1, 1)), plain)]
+        if any(map(has_long_tail, rows.y)):
+            logged = LogProcess(rows, rng, poll)
+            share = stacked(logged.misses, plain.misses)[:, None]
+            self._processes = [(1 - share, plain), (share, logged)]
+        misses = np.sum([share * process.misses for share, process in self._processes], axis=0)
+        self.left_out: Floats = np.square(misses).mean(axis=1)  # each output's squared error on new rows
 
     def x_on_levels(self) -> Floats:
         """``x``, with each value moved to the nearest that its input has taken."""
@@ -44,7 +51,8 @@ class Teacher:
 
     def labels(self, x: Floats, outputs: Floats, errors: Floats) -> Floats:
         """A mix of the process's outputs and some systems', whose squared errors on new rows are given."""
-        return outputs + self.weights(errors)[:, None] * (self._process.outputs(x[:-1]) - outputs)
+        own = np.sum([share * process.outputs(x[:-1]) for share, process in self._processes], axis=0)
+        return np.asarray(outputs + self.weights(errors)[:, None] * (own - outputs))
 
     def weights(self, errors: Floats) -> Floats:
         """(outputs,): the process's share of the labels, beside systems with those squared errors."""

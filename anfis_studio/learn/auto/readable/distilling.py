@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.readable.fitting import WORTH, LayoutFit
 from anfis_studio.learn.auto.readable.growth import STEPS, GrowthSearch
 from anfis_studio.learn.auto.readable.slopes import shortened
@@ -18,11 +19,8 @@ _SMALLER = 2  # rules fewer than the first search's best, with which the second 
 
 def distilled(
     first: GrowthSearch, teacher: Teacher, constrained: Callable[[LayoutFit], LayoutFit]
-) -> LayoutFit:
-    """Terms and slopes that were chosen with the teacher's rows, and the lines that the real rows give them.
-
-    Those lines are the ones that a refit finds, so a drag begins without a jump.
-    """
+) -> tuple[LayoutFit, Floats]:
+    """The terms and slopes that the teacher's rows ask for, fitted to the real rows; and the taught lines."""
     best, task = first.best, first.best.task
     peers = [fit for fit in first.met if fit.score <= best.score + _NEAR * task.y.size]
     # So few rules must not be spent between the levels of an experiment.
@@ -39,4 +37,4 @@ def distilled(
     second = first.begun_at(tuned(min(starts, key=lambda fit: fit.score), STEPS).settled())
     second.explore(overshoot=False)
     fit = tuned(shortened(second.polished()), 2)
-    return constrained(LayoutFit(task, fit.layout, fit.prior.for_noise(best.prior.noise), fit.kept))
+    return LayoutFit(task, fit.layout, fit.prior.for_noise(best.prior.noise), fit.kept), fit.lines
