@@ -24,7 +24,7 @@ from anfis_studio.learn.recorder import Epoch, FinishedError, Recorder
 from anfis_studio.learn.request import Job
 
 TOLERANCE = 1.15  # how many times the precise system's error the readable one may have
-_RATIO_ERROR = 2.0  # over the root of the rows: how far off the ratio of the estimated errors may be
+_DOUBT, _FEW_ROWS = 0.45, 1000  # see ``_credence``
 _FEW_MISTAKES = 0.015  # the share of the rows that it may misclassify on top of that
 _ROUND_OFF = 1e-5  # in spreads of the target
 # The estimates are often ten points off, so a difference is given only in words. Each holds up to its figure.
@@ -96,19 +96,20 @@ def train(job: Job, max_rules: int, max_terms: int | None) -> None:
 
     chosen = entry("readable", outcome.draft, outcome.notes, outcome.size)
     other = entry("precise", second.best[1], second.notes, size)
+    credence = _credence(rows)
+    tolerance = TOLERANCE ** (1 / credence)
     if is_constrained(job.start):
         # Making the precise system obey is slow, so it is given up once it can no longer win.
-        obeying = affordable(other.epoch, job, (chosen.error - _ROUND_OFF) / (TOLERANCE * other.error))
+        obeying = affordable(other.epoch, job, (chosen.error - _ROUND_OFF) / (tolerance * other.error))
         if obeying is None:
             run.method, run.notes = "readable", list(chosen.notes)
             run.record(chosen.epoch, "Done", 1.0, best=True)
             return
         other = entry("precise", obeying, second.notes, size)
-    tolerance = max(TOLERANCE, 1 + _RATIO_ERROR / math.sqrt(len(rows)))
     if chosen.error > tolerance * other.error + (_FEW_MISTAKES if rows.classify else _ROUND_OFF):
         chosen, other, lowest_check = other, chosen, None
     run.method, run.alternative, run.lowest_check = chosen.method, (other.method, other.epoch), lowest_check
-    run.notes = [*chosen.notes, _verdict(chosen, other, classify=rows.classify)]
+    run.notes = [*chosen.notes, _verdict(chosen, other, credence, classify=rows.classify)]
     run.record(chosen.epoch, "Done", 1.0, best=True)
 
 
@@ -127,10 +128,18 @@ def estimated_error(system: System, rows: Rows, size: float, optimism: float) ->
     return math.exp(np.log(squares + _ROUND_OFF**2).mean() / 2) / max(1 - size, 0.05) ** optimism
 
 
-def _verdict(chosen: _Entry, other: _Entry, *, classify: bool) -> str:
+def _credence(rows: Rows) -> float:
+    """The power of the estimated errors' ratio that holds on new rows.
+
+    Each estimate is noisy, so a large ratio is partly luck. On up to 1,000 real rows, about half of it holds.
+    """
+    return 1 - _DOUBT * math.sqrt(min(_FEW_ROWS / len(rows), 1))
+
+
+def _verdict(chosen: _Entry, other: _Entry, credence: float, *, classify: bool) -> str:
     """One sentence on what the other system would gain or cost."""
     low, high = sorted((chosen.error, other.error))
-    words, gap = (_MISTAKES, high - low) if classify else (_RATIOS, high / max(low, 1e-300))
+    words, gap = (_MISTAKES, high - low) if classify else (_RATIOS, (high / max(low, 1e-300)) ** credence)
     degree = next(word for limit, word in words.items() if gap <= limit)
     if other.method == "precise" and (other.error > chosen.error or not degree):
         effect = "no better"
