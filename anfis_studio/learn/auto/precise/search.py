@@ -39,6 +39,7 @@ _OVERLAP = 1.25  # rules with terms of their own swing more between levels than 
 _LEAST_WEIGHT = 0.3  # a system that is trusted less is not worth its rules
 _WIDE = 128  # inputs: with more, and few rows for them, rules are only grown on a subset
 _MANY_RULES = 20  # a search on more inputs could afford few more
+_MANY_SCORES = 400  # the same for classes, in coefficients
 _WORTH_A_SEARCH = 0.8  # a subset is tried if it has at most this share of the inputs
 _FEWEST_CLASS_INPUTS = 20  # of a wide table, where no line over all inputs competes
 _PEAK_ROWS, _PEAK_INPUTS, _PEAK_NOISE = 400, 3, 0.05  # the last is a share of one rule's noise variance
@@ -166,9 +167,10 @@ def _needs_no_other_input(found: Candidates, rows: Rows, poll: Poll) -> bool:
 
     An interaction of three inputs leaves no trace either, but then too few rules would be left to follow it.
     """
-    if found.scarce or rows.classify or found.best.fit.prior.rules < _MANY_RULES:
+    fit = found.best.fit
+    if found.scarce or (fit.lines.size < _MANY_SCORES if rows.classify else fit.prior.rules < _MANY_RULES):
         return False
-    residuals = rows.y - found.best.fit.outputs(found.rows.x)
+    residuals = rows.y - fit.objective.expected(fit.outputs(found.rows.x))
     return set(relevant_inputs(replace(rows, y=residuals), poll)) <= set(found.subset.columns)
 
 

@@ -10,6 +10,8 @@ from anfis_studio.core.arrays import Bools, Floats
 from anfis_studio.learn.auto.readable.shrinkage import Shrinkage
 from anfis_studio.learn.auto.readable.task import variances
 from anfis_studio.learn.objective.algebra import Poll, carry_on
+from anfis_studio.learn.objective.gram import row_products
+from anfis_studio.learn.objective.weighted_grams import weighted_grams
 from anfis_studio.model.classes import probabilities
 
 OWN_ERROR = 0.1  # the weight of each row as its strongest rule alone answers it
@@ -41,8 +43,8 @@ class ScoreFit:
     ) -> None:
         shared = (strengths.max(axis=0) < 0.99).nonzero()[0]
         alone = np.eye(len(strengths))[:, strengths[:, shared].argmax(axis=0)]
-        design = np.hstack([strengths, alone])[:, None] * np.hstack([basis, basis[:, shared]])
-        design, free = design.reshape(kept.size, -1), kept.ravel()
+        self._shares, self._basis = np.hstack([strengths, alone]), np.hstack([basis, basis[:, shared]])
+        design, free = row_products(self._shares, self._basis), kept.ravel()
         self.kept, self._real, self._poll = kept, len(weights), poll
         self._y, self._weights = np.hstack([y, y[:, shared]]), np.append(weights, OWN_ERROR * weights[shared])
         self._design, self._penalty = design[free], penalty[free][:, free]
@@ -58,13 +60,9 @@ class ScoreFit:
 
     def _inverse_blocks(self, chances: Floats) -> Floats:
         """Of the Hessian, class by class. Rows that are sure of a class add nothing to its block."""
-        blocks = []
-        for spread in chances * (1 - chances) * self._weights:
-            self._poll()
-            unsure = (spread > 1e-5).nonzero()[0]
-            scaled = self._design[:, unsure] * np.sqrt(spread[unsure])
-            blocks.append(scaled @ scaled.T + self._penalty)
-        return np.asarray(np.linalg.inv(np.array(blocks)))
+        spreads, free = chances * (1 - chances) * self._weights, self.kept.ravel()
+        blocks = weighted_grams(spreads * (spreads > 1e-5), self._shares, self._basis, self._poll)
+        return np.asarray(np.linalg.inv(blocks[:, free][:, :, free] + self._penalty))
 
     def _minimise(self, values: Floats) -> tuple[Floats, Floats]:
         lowest, chances = self._cost(values)
