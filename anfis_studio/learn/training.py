@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from anfis_studio.core.errors import AnfisError, CancelledError
 from anfis_studio.data.prepare.samples import Samples
 from anfis_studio.fis.checks.violations import is_constrained
+from anfis_studio.fis.support import Support
 from anfis_studio.fis.system import System
 from anfis_studio.fis.tree import Tree, members
 from anfis_studio.fis.words.term_names import in_reading_order
@@ -39,7 +40,7 @@ from anfis_studio.learn.trees.learner import NO_CLASSES
 from anfis_studio.learn.words import draft as words
 from anfis_studio.learn.words.kinds import method_for_kind
 from anfis_studio.model.calibration import calibrated
-from anfis_studio.model.coverage import support_of
+from anfis_studio.model.coverage import support_like, support_of
 
 _UNLINKED = "The terms are no longer linked: this method moves each one by itself."
 
@@ -140,7 +141,8 @@ def learn(
     other = None
     if run.alternative is not None:
         name, epoch = run.alternative
-        other = _result(replace(request, method=name), run, [run.errors_of(epoch)], (1, epoch), None)
+        history, known = [run.errors_of(epoch)], result.system.support
+        other = _result(replace(request, method=name), run, history, (1, epoch), None, known)
         other = replace(other, seconds=seconds)
     start_system = request.start if method.chooses_rules else given
     return replace(result, start=start_system, stopped=stopped, seconds=seconds, alternative=other)
@@ -152,12 +154,16 @@ def _result(
     history: Sequence[tuple[float, float | None]],
     best: tuple[int, Epoch],
     lowest: tuple[float, int, Epoch] | None,
+    known: Support | None = None,
 ) -> Result:
     samples, checking, errors = request.samples, request.checking, np.array(history, dtype=float)
     system = run.finish(best[1].system())
     with small_matrices():
         targets = samples.y if samples.classes is None else None
-        support = support_of(system, samples.x, targets, ordered=request.ordered)
+        if known is None:
+            support = support_of(system, samples.x, targets, ordered=request.ordered)
+        else:
+            support = support_like(known, system, samples.x, targets)
         system = replace(system, support=support)
         if targets is not None:
             matlab = METHODS[request.method].as_matlab

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -139,9 +139,16 @@ def support_of(system: System, x: Floats, y: Floats | None, *, ordered: bool = F
         map(tuple, limits),
     )
     inputs = tuple(InputSupport(*each) for each in zip(system.input_names, *parts, strict=True))
-    if y is None:
-        outputs = tuple(map(OutputSupport, system.output_names))
-    else:
-        outputs = tuple(map(_signs, system.output_names, y.T, system.infer(rows).outputs.T))
-    centres = tuple(map(tuple, clusters.centres.tolist()))
+    centres, outputs = tuple(map(tuple, clusters.centres.tolist())), _outputs(system, rows, y)
     return Support(inputs, outputs, tuple(clusters.spreads.tolist()), centres, round(radius + 0.001, 3))
+
+
+def support_like(other: Support, system: System, x: Floats, y: Floats | None) -> Support:
+    """The same as ``support_of``, but quicker, given that of another system which had these rows."""
+    return replace(other, outputs=_outputs(system, _distinct_rows(_sample(x)), y), errors=())
+
+
+def _outputs(system: System, rows: Floats, y: Floats | None) -> tuple[OutputSupport, ...]:
+    if y is None:
+        return tuple(map(OutputSupport, system.output_names))
+    return tuple(map(_signs, system.output_names, y.T, system.infer(rows).outputs.T))

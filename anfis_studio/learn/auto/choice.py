@@ -81,7 +81,7 @@ def train(job: Job, max_rules: int, max_terms: int | None) -> None:
         return
     lowest_check, second = run.lowest_check, _SecondRun(run, outcome.draft, rng)
     try:
-        size = search.train(job.skeleton, job.rows, second, max_rules, max_terms, teachers)
+        size = search.train(job.skeleton, job.rows, second, max_rules, max_terms, rows, teachers)
     except AnfisError:  # a table too wide for the precise search still has its readable system
         run.record(outcome.draft, "Done", 1.0, best=True)
         return

@@ -27,6 +27,7 @@ _SHARP_STEPS, _SHARP_OVERLAP = 40, 0.6
 _PARAMETERS_PER_ROOT_ROW = 13  # more would overfit, and take long
 _MOST_PARAMETERS = 660
 _LARGE = 200  # parameters
+_NEARLY_EXACT = 1e-3  # a share of the target's variance
 # Growths that differ make different errors: (width of the terms, inputs in the first conditions).
 _GROWTHS = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_GROWTH = (1.0, 12)
@@ -92,11 +93,14 @@ class Candidates:
     """The systems tried so far, beginning with one linear rule.
 
     ``sharp`` ones may have terms narrower than the gaps between rows, and get the steps to become so.
+    ``taught`` says that a teacher's student will follow.
     """
 
     def __init__(
-        self, subset: InputSubset, rows: Rows, curve: Curve, max_rules: int, *, sharp: bool = False
+        self, subset: InputSubset, rows: Rows, curve: Curve, max_rules: int, *, sharp: bool = False, taught: bool = False
     ) -> None:
+        self._taught = taught
+        self.cut_short = False  # a growth was stopped, since a student can be larger in less time
         rows = replace(rows, overlap=_SHARP_OVERLAP) if sharp else rows
         self.subset, self.rows, self._curve, self._sharp = subset, subset.rows(rows), curve, sharp
         skeleton, run = subset.skeleton, curve.run
@@ -111,6 +115,12 @@ class Candidates:
     def scarce(self) -> bool:
         """Whether the rows are so few that an ensemble is worth its time."""
         return can_distil(self.rows)
+
+    @property
+    def can_enlarge(self) -> bool:
+        """Whether mini-batches could train more rules. There, two 0/1 inputs could not interact."""
+        noisy = self.best.fit.prior.noise.min() > _NEARLY_EXACT
+        return noisy and not self.rows.classify and len(self.subset.skeleton.flags) < 2
 
     def show(self, stage: str, fraction: float, fits: Iterable[Fit] = ()) -> None:
         """Report progress, and those fits that lower the error."""
@@ -146,7 +156,7 @@ class Candidates:
     def _descend(self, fit: Fit) -> list[Posterior]:
         # With many rows the Gauss-Newton model is good, so it needs less damping.
         tolerance, damping = (3e-3, 0.01) if len(self.rows) <= MOST_ROWS else (1.5e-3, 1e-3)
-        if self.scarce and fit.lines.size + len(fit.theta) > _LARGE:
+        if self.scarce and _is_large(fit):
             tolerance = _LOOSE_TOLERANCE
         return descend(fit, self.steps, tolerance, damping)
 
@@ -165,6 +175,9 @@ class Candidates:
             self.show(f"Trying {rules} rules", done + share * (rules / self._most) ** 1.5, fits)
             if misses == patience:
                 break
+            if self._taught and self.can_enlarge and _is_large(latest.fit):
+                self.cut_short = True
+                break
         self._finalists += met[-_FINALISTS:] if len(met) > 1 else []
 
     def ensemble(self) -> list[Fit]:
@@ -175,6 +188,10 @@ class Candidates:
         """The ensemble's largest system with at most ``factor`` times the best one's rules."""
         able = [fit for fit in self.ensemble() if fit.prior.rules <= factor * self.best.fit.prior.rules]
         return max([self.best.fit, *able], key=lambda fit: (fit.prior.rules, -fit.rmse))
+
+
+def _is_large(fit: Fit) -> bool:
+    return fit.lines.size + len(fit.theta) > _LARGE
 
 
 def _most_rules(rows: Rows, inputs: int, max_rules: int) -> int:

@@ -26,7 +26,6 @@ _POLISH_ROWS = 10_000
 
 _FAR_FROM_TEACHER = 0.5  # a mean squared difference, over the squared error on new rows
 _MANY_RULES = 8  # a large table on which the evidence chose so many may have use for more
-_NEARLY_EXACT = 1e-3  # a share of the target's variance
 _MOST_COEFFICIENTS, _MOST_CONDITIONS = 400, 12
 _STUDENT_STEPS, _STEPS_ON_MANY_ROWS = 2000, 3000
 _NARROWER = 0.5  # of the least width that the candidates' terms have
@@ -81,7 +80,7 @@ def _distilled(
         teacher, errors = teachers(tuple(found.subset.columns)), found.best.left_out
         labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), errors)
         rows, errors = found.rows.extended(teacher.x, labels), np.minimum(errors, teacher.left_out)
-        far = np.mean(_squares(start, teacher.x, labels) / errors) > _FAR_FROM_TEACHER
+        far = found.cut_short or np.mean(_squares(start, teacher.x, labels) / errors) > _FAR_FROM_TEACHER
         if far and (rules := _enlarged_size(found, start, most_rules)):
             larger = _enlarged(found, rows, rules, _STUDENT_STEPS, rng)
             if excess(larger) < excess(best):  # or it has not converged
@@ -115,15 +114,9 @@ def _moved_to(rows: Rows, fit: Fit) -> Fit:
 
 
 def _enlarged_size(found: Candidates, fit: Fit, most_rules: int) -> int:
-    """How many rules to train in mini-batches in place of the fit's, or 0.
-
-    A 0/1 input may have only two terms, so there it gets none, and two of them could not interact.
-    """
+    """How many rules to train in mini-batches in place of the fit's, or 0."""
     rules = min(most_rules, _MOST_COEFFICIENTS // len(found.rows.x), len(found.rows) // 4)
-    suits = len(found.subset.skeleton.flags) < 2 and found.best.fit.prior.noise.min() > _NEARLY_EXACT
-    return (
-        rules if suits and not found.rows.classify and rules > fit.prior.rules and _conditions(found) else 0
-    )
+    return rules if found.can_enlarge and rules > fit.prior.rules and _conditions(found) else 0
 
 
 def _conditions(found: Candidates) -> list[int]:

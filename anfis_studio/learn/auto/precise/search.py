@@ -58,11 +58,13 @@ def train(
     run: Recorder,
     max_rules: int,
     max_terms: int | None,
+    merged: Rows | None = None,
     teachers: Teachers | None = None,
 ) -> float:
     """Choose a structure on a sample of the rows, and finish it on all of them.
 
-    Returns the system's effective number of parameters per output.
+    ``merged`` are the ``independent`` rows, if they are known. Returns the system's effective number of
+    parameters per output.
     """
     scores = len(rows.y) if rows.classify and not _is_wide(rows) else 1  # a wide table keeps few inputs
     if (coefficients := len(rows.x) * scores) > MAX_UNKNOWNS:
@@ -70,8 +72,8 @@ def train(
             f"Even one rule would have {coefficients:,} parameters, and the limit is {MAX_UNKNOWNS:,}. "
             "Use fewer inputs."
         )
-    given = replace(rows, overlap=_OVERLAP)
-    rows = independent(given)
+    given, merged = replace(rows, overlap=_OVERLAP), merged or independent(rows)
+    rows = given if merged is rows else replace(merged, overlap=_OVERLAP)
     sample, notes = rows.sample(_SEARCH_ROWS, run.rng), len(run.notes)
     if sample is not rows:  # taken back below, unless the run is stopped first
         run.notes.append(f"The errors are those of a sample of {len(sample):,} training rows.")
@@ -144,7 +146,8 @@ def _on_best_inputs(
 
     tried = []
     for columns in choices:
-        tried.append(Candidates(InputSubset(skeleton, rows.scaling, columns), rows, curve, max_rules))
+        subset = InputSubset(skeleton, rows.scaling, columns)
+        tried.append(Candidates(subset, rows, curve, max_rules, taught=teachers is not None))
         tried[-1].grow_first()
         if columns is not choices[-1] and _needs_no_other_input(tried[-1], rows, curve.run.poll):
             break

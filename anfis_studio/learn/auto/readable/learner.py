@@ -33,7 +33,6 @@ MOST_RULES, MOST_TERMS = 16, 5
 _TRIAL_RULES = 6
 _CROWDED = 12  # a system with that many rules is limited by their number, and gains little from a teacher
 _REGROWTHS = 3  # of a crowded system on a large table, where a poor early split costs most
-_SMALLRE=0
 _LEAST_TRUST = 0.5  # with a stacking weight above a half, the rules alone beat the line alone
 _TUNING, _TUNING_STEPS = "Tuning the transitions", 30
 _ONE_RULE = "More rules gained nothing on these rows, so one rule was kept."
@@ -90,7 +89,7 @@ def learned(
         fit, lines = distilled(search, teacher, finisher.constrained)
         outcome = FinishedDraft(finisher.draft(fit.layout, lines, finisher.prior_of(fit)), float(fit.size.mean()))
     else:
-        for _ in range((_REGROWTHS if not can_distil(rows) else _SMALLRE) if crowded else 0):
+        for _ in range(_REGROWTHS if crowded and not can_distil(rows) else 0):
             search.regrow(run.rng)
         outcome = finisher.quantities(
             tuned(shortened(_on_more_rows(search.polished(), finisher, run.rng)), 2)
