@@ -33,6 +33,7 @@ from anfis_studio.learn.start.skeleton import Skeleton
 OPTIMISM = 2.1  # see ``choice.estimated_error``
 _OUTDONE = 0.6  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
+_SOLVING_ROWS = 150_000  # more would lower the error of 400 coefficients by about 0.1 %
 _LINE_ROWS = 50_000
 _FEWEST_FOLD_ROWS = 100
 _OVERLAP = 1.25  # rules with terms of their own swing more between levels than a grid does
@@ -96,7 +97,7 @@ def train(
     else:
         whole = found.rows if sample is rows else subset.rows(rows)
         outcome = improved(found, whole, run.rng, teachers, min(max_rules, max_terms or max_rules))
-        fit, size = _finished(found, outcome, whole, max_terms), found.best.size * float(weights.mean())
+        fit, size = _finished(found, outcome, whole, max_terms, run.rng), found.best.size * float(weights.mean())
         if outcome.left_out is not None:
             size = _implied_size(fit, outcome.left_out)
         if weights.min() < 1:
@@ -213,7 +214,7 @@ def _one_rule(skeleton: Skeleton, rows: Rows, line: Line, run: Recorder) -> tupl
     return subset, objective.measure(objective.coding.start, params, lines, prior, solved=False)
 
 
-def _finished(found: Candidates, outcome: Improved, rows: Rows, max_terms: int | None) -> Fit:
+def _finished(found: Candidates, outcome: Improved, rows: Rows, max_terms: int | None, rng: np.random.Generator) -> Fit:
     """With fewer terms, on all the rows."""
     skeleton, here = found.subset.skeleton, outcome.here
     prior = (
@@ -226,6 +227,9 @@ def _finished(found: Candidates, outcome: Improved, rows: Rows, max_terms: int |
         for column in range(len(skeleton.inputs))
     ]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), skeleton.flags).fit
+    if outcome.enlarged and len(rows) > _SOLVING_ROWS:
+        fit = _on_rows(rows.sample(_SOLVING_ROWS, rng), fit, prior, solve=True)
+        return _on_rows(rows, fit, prior, solve=False)
     return _on_rows(rows, fit, prior, solve=not outcome.taught)
 
 

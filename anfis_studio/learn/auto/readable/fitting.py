@@ -18,7 +18,7 @@ ABRUPT = 0.03  # the share of the squared error that a step must save over a wid
 # Leaving one row out does not undo the search's own choices, so these are charged on top.
 PRICE = 2.0  # per effective parameter
 SPLIT = 6.0  # per rule
-TAUGHT_SPLIT = 10.0  # per rule, where a teacher's labels leave no noise to follow
+TAUGHT_SPLIT = 6.0  # per rule, where a teacher's labels leave no noise to follow
 WORTH = 5.0  # how many times as much a teacher's rows count in all as the real ones
 SCARCITY = 2.5  # per row that a rule has too few
 ENOUGH_ROWS = 10

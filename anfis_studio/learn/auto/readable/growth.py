@@ -53,10 +53,15 @@ class GrowthSearch:
                 pass
 
     def regrow(self, rng: np.random.Generator) -> None:
-        """Take a random term out of the best layout, with its rules, and explore from there."""
+        """Take a random term out of the best layout, with its rules, and explore from there.
+
+        A term of many rules is more likely, since a search from few rules fewer mostly finds them again.
+        """
         layout = self.best.layout
-        column = rng.choice(layout.boxes.columns)
-        smaller, _ = layout.without_term(column, int(rng.integers(layout.boxes.counts[column] + 1)))
+        terms = [(column, term) for column, count in enumerate(layout.boxes.counts) for term in range(count + 1) if count]
+        choices = [layout.without_term(*term)[0] for term in terms]
+        odds = np.square([len(layout) - len(choice) + 0.1 for choice in choices])
+        smaller = choices[rng.choice(len(choices), p=odds / odds.sum())]
         self._promise, self.met = [math.inf] * len(smaller), [self.best]  # earlier fits would fill the memory
         self._reach(self.best.at(smaller))
         self.explore(overshoot=False)

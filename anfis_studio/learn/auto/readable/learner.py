@@ -32,7 +32,7 @@ MOST_RULES, MOST_TERMS = 16, 5
 
 _TRIAL_RULES = 6
 _CROWDED = 12  # a system with that many rules is limited by their number, and gains little from a teacher
-_REGROWTHS = 3  # of a crowded system on a large table, where a poor early split costs most
+_REGROWTHS = 5  # of a crowded system on a large table, where a poor early split costs most
 _LEAST_TRUST = 0.5  # with a stacking weight above a half, the rules alone beat the line alone
 _TUNING, _TUNING_STEPS = "Tuning the transitions", 30
 _ONE_RULE = "More rules gained nothing on these rows, so one rule was kept."
