@@ -37,7 +37,7 @@ def test_predictions_and_leave_one_out_errors_equal_scikit_learns(monkeypatch):
     left_out = [
         peer.fit(np.delete(x, at, 0), np.delete(y, at, 0)).predict(x[at, None])[0] for at in range(30)
     ]
-    np.testing.assert_allclose(process.left_out, np.square(y - left_out).mean(axis=0), rtol=1e-6)
+    np.testing.assert_allclose(process.misses.T, y - left_out, atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -47,7 +47,19 @@ def test_it_comes_near_the_noise_despite_a_long_tail_and_useless_inputs(seed):
     y = np.log(x[:, 0] + 0.2) * x[:, 1] + rng.normal(0, 0.1, 700)
     process = process_of(x[:200], y[:200])
     error = rmse(process.outputs(np.clip(x[200:], x[:200].min(axis=0), x[:200].max(axis=0)).T)[0], y[200:])
-    assert error < 0.125 and process.left_out[0] ** 0.5 == pytest.approx(error, rel=0.25)
+    assert error < 0.125 and rmse(process.misses[0], 0) == pytest.approx(error, rel=0.25)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_effects_that_multiply_are_taught_on_a_log_scale(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.random((400, 4))
+    truth = np.exp(x @ [2.5, 1.5, 1, -1])
+    y = (truth * rng.lognormal(0, 0.03, 400))[:60] / truth.std()
+    teacher, new = Teacher(rows_of(x[:60], y), rng, carry_on), x[60:].clip(x[:60].min(0), x[:60].max(0))
+    labels = teacher.labels(np.vstack([new.T, np.ones(340)]), np.zeros((1, 340)), np.array([1e9]))
+    plain, truth = process_of(x[:60], y).outputs(new.T), truth[60:] / truth.std()
+    assert rmse(labels[0], truth) < 0.9 * rmse(plain[0], truth)
 
 
 def test_synthetic_rows_stay_in_range_and_the_better_model_labels_them():

@@ -65,7 +65,10 @@ class LogProcess:
         self._origins = rows.y.min(axis=1, keepdims=True)
         self._origins -= _TARGET_SHIFT * np.ptp(rows.y, axis=1, keepdims=True) + 1e-9
         logs = np.log(above := rows.y - self._origins)
-        self._centres, self._spreads = logs.mean(axis=1, keepdims=True), logs.std(axis=1, keepdims=True) + 1e-9
+        self._centres, self._spreads = (
+            logs.mean(axis=1, keepdims=True),
+            logs.std(axis=1, keepdims=True) + 1e-9,
+        )
         self._process = GaussianProcess(replace(rows, y=(logs - self._centres) / self._spreads), rng, poll)
         medians = np.exp(logs - self._spreads * self._process.misses)
         self._factors = above.sum(axis=1, keepdims=True) / medians.sum(axis=1, keepdims=True)  # to the means
@@ -73,7 +76,9 @@ class LogProcess:
 
     def outputs(self, x: Floats) -> Floats:
         """As ``GaussianProcess.outputs``."""
-        return self._factors * np.exp(self._process.outputs(x) * self._spreads + self._centres) + self._origins
+        return (
+            self._factors * np.exp(self._process.outputs(x) * self._spreads + self._centres) + self._origins
+        )
 
 
 def has_long_tail(values: Floats) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from anfis_studio.core.arrays import Floats
 from anfis_studio.learn.auto.precise.growth import Growth, grids
 from anfis_studio.learn.auto.precise.subset import InputSubset
-from anfis_studio.learn.auto.teacher import MOST_ROWS, can_distil
+from anfis_studio.learn.auto.teacher import MOST_ROWS, Teachers, can_distil
 from anfis_studio.learn.catalogue import MAX_RULES
 from anfis_studio.learn.methods.lm import descend
 from anfis_studio.learn.objective.evidence import Posterior, first_fit
@@ -31,6 +31,7 @@ _NEARLY_EXACT = 1e-3  # a share of the target's variance
 # Growths that differ make different errors: (width of the terms, inputs in the first conditions).
 _GROWTHS = ((1.1, 12), (1.5, 0), (0.8, 4))
 _ONLY_GROWTH = (1.0, 12)
+_OUTDONE = 0.6  # the teacher's share of the labels
 _MOST_LEVERAGE = 0.95
 _FINALISTS = 3  # of each growth
 _NEAR = 1.5  # a noise variance within this factor of the best counts as nearly as good
@@ -93,14 +94,19 @@ class Candidates:
     """The systems tried so far, beginning with one linear rule.
 
     ``sharp`` ones may have terms narrower than the gaps between rows, and get the steps to become so.
-    ``taught`` says that a teacher's student will follow.
     """
 
     def __init__(
-        self, subset: InputSubset, rows: Rows, curve: Curve, max_rules: int, *, sharp: bool = False, taught: bool = False
+        self,
+        subset: InputSubset,
+        rows: Rows,
+        curve: Curve,
+        max_rules: int,
+        *,
+        sharp: bool = False,
+        teachers: Teachers | None = None,
     ) -> None:
-        self._taught = taught
-        self.cut_short = False  # a growth was stopped, since a student can be larger in less time
+        self._teachers = teachers
         rows = replace(rows, overlap=_SHARP_OVERLAP) if sharp else rows
         self.subset, self.rows, self._curve, self._sharp = subset, subset.rows(rows), curve, sharp
         skeleton, run = subset.skeleton, curve.run
@@ -121,6 +127,13 @@ class Candidates:
         """Whether mini-batches could train more rules. There, two 0/1 inputs could not interact."""
         noisy = self.best.fit.prior.noise.min() > _NEARLY_EXACT
         return noisy and not self.rows.classify and len(self.subset.skeleton.flags) < 2
+
+    @property
+    def outdone(self) -> bool:
+        """Whether a teacher predicts so much better that more systems would add little to its labels."""
+        if self._teachers is None or self.best is self.root:
+            return False
+        return bool(self._teachers(tuple(self.subset.columns)).weights(self.best.left_out).min() > _OUTDONE)
 
     def show(self, stage: str, fraction: float, fits: Iterable[Fit] = ()) -> None:
         """Report progress, and those fits that lower the error."""
@@ -173,10 +186,7 @@ class Candidates:
             met.append(latest)
             fits, rules = [point.fit for point in path if self.best is latest], latest.fit.prior.rules
             self.show(f"Trying {rules} rules", done + share * (rules / self._most) ** 1.5, fits)
-            if misses == patience:
-                break
-            if self._taught and self.can_enlarge and _is_large(latest.fit):
-                self.cut_short = True
+            if misses == patience or (_is_large(latest.fit) and self.can_enlarge and self.outdone):
                 break
         self._finalists += met[-_FINALISTS:] if len(met) > 1 else []
 

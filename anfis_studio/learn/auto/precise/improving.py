@@ -80,7 +80,7 @@ def _distilled(
         teacher, errors = teachers(tuple(found.subset.columns)), found.best.left_out
         labels = teacher.labels(teacher.x, trimmed_mean(ensemble, teacher.x), errors)
         rows, errors = found.rows.extended(teacher.x, labels), np.minimum(errors, teacher.left_out)
-        far = found.cut_short or np.mean(_squares(start, teacher.x, labels) / errors) > _FAR_FROM_TEACHER
+        far = (_squares(start, teacher.x, labels) > _FAR_FROM_TEACHER * errors).any()
         if far and (rules := _enlarged_size(found, start, most_rules)):
             larger = _enlarged(found, rows, rules, _STUDENT_STEPS, rng)
             if excess(larger) < excess(best):  # or it has not converged

@@ -40,7 +40,7 @@ class Batch:
         count, basis = len(self._powers) // 2, self._basis
         precisions, centres = np.exp(-2 * values[:count]), values[count : 2 * count]
         slopes = precisions * centres
-        constants = np.vecdot(slopes, centres, axis=0)[None]
+        constants = np.add.reduce(slopes * centres)[None]
         shares = np.concatenate([-0.5 * precisions, slopes, -0.5 * constants]).T.dot(self._powers)
         strongest = np.maximum.reduce(shares)
         shares -= strongest

@@ -31,7 +31,6 @@ from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
 OPTIMISM = 2.1  # see ``choice.estimated_error``
-_OUTDONE = 0.6  # the teacher's share of the labels, above which more growths would add little to them
 _SEARCH_ROWS = 4000
 _SOLVING_ROWS = 150_000  # more would lower the error of 400 coefficients by about 0.1 %
 _LINE_ROWS = 50_000
@@ -97,7 +96,10 @@ def train(
     else:
         whole = found.rows if sample is rows else subset.rows(rows)
         outcome = improved(found, whole, run.rng, teachers, min(max_rules, max_terms or max_rules))
-        fit, size = _finished(found, outcome, whole, max_terms, run.rng), found.best.size * float(weights.mean())
+        fit, size = (
+            _finished(found, outcome, whole, max_terms, run.rng),
+            found.best.size * float(weights.mean()),
+        )
         if outcome.left_out is not None:
             size = _implied_size(fit, outcome.left_out)
         if weights.min() < 1:
@@ -148,12 +150,12 @@ def _on_best_inputs(
     tried = []
     for columns in choices:
         subset = InputSubset(skeleton, rows.scaling, columns)
-        tried.append(Candidates(subset, rows, curve, max_rules, taught=teachers is not None))
+        tried.append(Candidates(subset, rows, curve, max_rules, teachers=teachers))
         tried[-1].grow_first()
         if columns is not choices[-1] and _needs_no_other_input(tried[-1], rows, curve.run.poll):
             break
     best = min(tried, key=score)
-    if not _is_outdone(best, teachers):
+    if not best.outdone:
         best.grow_others()
     best.try_grids()
     if _may_hide_a_peak(best):
@@ -176,14 +178,6 @@ def _needs_no_other_input(found: Candidates, rows: Rows, poll: Poll) -> bool:
         return False
     residuals = rows.y - fit.objective.expected(fit.outputs(found.rows.x))
     return set(relevant_inputs(replace(rows, y=residuals), poll)) <= set(found.subset.columns)
-
-
-def _is_outdone(found: Candidates, teachers: Teachers | None) -> bool:
-    """Whether a teacher predicts clearly better than the systems so far."""
-    if teachers is None or found.best is found.root:
-        return False
-    teacher = teachers(tuple(found.subset.columns))
-    return bool(teacher.weights(found.best.left_out).min() > _OUTDONE)
 
 
 def _may_hide_a_peak(found: Candidates) -> bool:
@@ -214,7 +208,9 @@ def _one_rule(skeleton: Skeleton, rows: Rows, line: Line, run: Recorder) -> tupl
     return subset, objective.measure(objective.coding.start, params, lines, prior, solved=False)
 
 
-def _finished(found: Candidates, outcome: Improved, rows: Rows, max_terms: int | None, rng: np.random.Generator) -> Fit:
+def _finished(
+    found: Candidates, outcome: Improved, rows: Rows, max_terms: int | None, rng: np.random.Generator
+) -> Fit:
     """With fewer terms, on all the rows."""
     skeleton, here = found.subset.skeleton, outcome.here
     prior = (

@@ -58,7 +58,12 @@ class GrowthSearch:
         A term of many rules is more likely, since a search from few rules fewer mostly finds them again.
         """
         layout = self.best.layout
-        terms = [(column, term) for column, count in enumerate(layout.boxes.counts) for term in range(count + 1) if count]
+        terms = [
+            (column, term)
+            for column, count in enumerate(layout.boxes.counts)
+            for term in range(count + 1)
+            if count
+        ]
         choices = [layout.without_term(*term)[0] for term in terms]
         odds = np.square([len(layout) - len(choice) + 0.1 for choice in choices])
         smaller = choices[rng.choice(len(choices), p=odds / odds.sum())]

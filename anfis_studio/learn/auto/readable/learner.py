@@ -87,7 +87,9 @@ def learned(
     elif grows and not log and not crowded and can_distil(rows):
         teacher = (teachers or teachers_of(rows, run))(tuple(columns.tolist()))
         fit, lines = distilled(search, teacher, finisher.constrained)
-        outcome = FinishedDraft(finisher.draft(fit.layout, lines, finisher.prior_of(fit)), float(fit.size.mean()))
+        outcome = FinishedDraft(
+            finisher.draft(fit.layout, lines, finisher.prior_of(fit)), float(fit.size.mean())
+        )
     else:
         for _ in range(_REGROWTHS if crowded and not can_distil(rows) else 0):
             search.regrow(run.rng)
