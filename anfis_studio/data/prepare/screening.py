@@ -8,17 +8,27 @@ _FEWEST_ROWS = 10
 _RAREST = 0.01  # more far values than this share of the rows are a part of the data
 _LEAST_GAP = 8.0  # the least gap, in ranges of the other values, for a column without tails
 _WIDEST_GAP = 100.0
+_GLANCE = 5000  # rows
 
 
 def mistyped(column: Floats) -> Indices:
     """The rows whose value lies beyond a gap many times wider than the range of all the rest."""
     if len(column) < _FEWEST_ROWS:
         return np.empty(0, dtype=np.intp)
+    suspects = max(int(_RAREST * len(column)), 2 if len(column) >= 2 * _FEWEST_ROWS else 1)
+    if len(column) > _GLANCE and _has_no_room_for_a_gap(column, suspects):
+        return np.empty(0, dtype=np.intp)
     ordered = np.sort(column)
-    suspects = max(int(_RAREST * len(ordered)), 2 if len(ordered) >= 2 * _FEWEST_ROWS else 1)
     high = _upper_fence(ordered[suspects:], suspects)
     low = -_upper_fence(-ordered[::-1][suspects:], suspects)
     return ((column < low) | (column > high)).nonzero()[0]
+
+
+def _has_no_room_for_a_gap(column: Floats, suspects: int) -> bool:
+    """Most long columns are cleared this way, in a fraction of the time that sorting them takes."""
+    low, high = np.quantile(column[:: len(column) // _GLANCE], (0.05, 0.95))
+    within_bulk = min(np.count_nonzero(column <= low), np.count_nonzero(column >= high)) > suspects
+    return bool(within_bulk and np.ptp(column) <= _LEAST_GAP * (high - low))
 
 
 def _upper_fence(ordered: Floats, suspects: int) -> float:

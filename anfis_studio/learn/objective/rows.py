@@ -13,6 +13,8 @@ from anfis_studio.data.prepare.samples import Samples
 from anfis_studio.fis.system import System
 from anfis_studio.learn.state import Scaling
 
+SOLVING_ROWS = 150_000  # more would lower the error of 400 coefficients by about 0.1 %
+
 _LEVEL_SAMPLE = 5000
 _CLASS_SHARE = 0.1  # of an equal share of a sample: the least that a class gets
 _NARROWEST, _WIDEST_FLOOR = 0.01, 0.25  # as shares of an input's range

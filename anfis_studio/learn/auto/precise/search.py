@@ -26,13 +26,12 @@ from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.losses import objective_for
 from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.prior import Prior
-from anfis_studio.learn.objective.rows import Rows
+from anfis_studio.learn.objective.rows import SOLVING_ROWS, Rows
 from anfis_studio.learn.recorder import Recorder
 from anfis_studio.learn.start.skeleton import Skeleton
 
 OPTIMISM = 2.1  # see ``choice.estimated_error``
 _SEARCH_ROWS = 4000
-_SOLVING_ROWS = 150_000  # more would lower the error of 400 coefficients by about 0.1 %
 _LINE_ROWS = 50_000
 _FEWEST_FOLD_ROWS = 100
 _OVERLAP = 1.25  # rules with terms of their own swing more between levels than a grid does
@@ -223,8 +222,8 @@ def _finished(
         for column in range(len(skeleton.inputs))
     ]
     fit = finishing.with_plain_flags(finishing.within_caps(here, caps), skeleton.flags).fit
-    if outcome.enlarged and len(rows) > _SOLVING_ROWS:
-        fit = _on_rows(rows.sample(_SOLVING_ROWS, rng), fit, prior, solve=True)
+    if outcome.enlarged and len(rows) > SOLVING_ROWS:
+        fit = _on_rows(rows.sample(SOLVING_ROWS, rng), fit, prior, solve=True)
         return _on_rows(rows, fit, prior, solve=False)
     return _on_rows(rows, fit, prior, solve=not outcome.taught)
 

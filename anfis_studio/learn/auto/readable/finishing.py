@@ -22,7 +22,7 @@ from anfis_studio.learn.auto.replicates import independent
 from anfis_studio.learn.constraints.demands import Demands
 from anfis_studio.learn.constraints.obeying_fit import ObeyingFit
 from anfis_studio.learn.objective.algebra import Poll
-from anfis_studio.learn.objective.rows import Rows
+from anfis_studio.learn.objective.rows import SOLVING_ROWS, Rows
 
 SEARCH_ROWS = 3000
 TUNING_ROWS = 20_000
@@ -92,11 +92,12 @@ class Finisher:
         return Task.of(sample, self.poll, len(sample) / len(self.rows)), sample
 
     def quantities(self, fit: LayoutFit) -> FinishedDraft:
-        """The fit's terms and choice of slopes, solved on all the rows."""
+        """The fit's terms and choice of slopes, solved on all the rows, or on a large sample of very many."""
         layout, lines, prior = fit.layout, fit.lines, fit.prior
         if len(fit.task) < len(self.rows):
+            rows = self.rows.sample(SOLVING_ROWS, np.random.default_rng(0))
             equations = solving.penalised_equations(
-                layout.strengths, self.rows, prior, layout.boxes.departures, self.poll
+                layout.strengths, rows, prior, layout.boxes.departures, self.poll
             )
             lines = solving.solved(
                 *equations, np.ones(lines.shape, bool) if fit.kept is None else fit.kept, lines
