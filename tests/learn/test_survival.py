@@ -102,6 +102,16 @@ def test_screening_spares_heavy_tails_and_rare_flags():
     assert mistyped(np.r_[[3.5, 7] * 20, 7000]).tolist() == [40]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_long_column_is_screened_as_if_it_were_sorted(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    columns = [np.r_[rng.standard_t(2 + 5 * seed, 12_000), far] for far in (0, 20, -90, 500, -1e6)]
+    columns.append(np.resize([rng.random(), 0], 12_000) + (np.arange(12_000) == 7) * 1e3)
+    found = [mistyped(column).tolist() for column in columns]
+    monkeypatch.setattr("anfis_studio.data.prepare.screening._GLANCE", 10**9)
+    assert found == [mistyped(column).tolist() for column in columns] and found[4] == [12_000]
+
+
 @pytest.mark.parametrize("rows", [2, 5, 20])
 def test_few_rows_do_no_worse_than_a_line(rows):
     line = np.linalg.lstsq(np.c_[X[:rows], np.ones(rows)], Y[:rows])[0]
