@@ -52,12 +52,10 @@ def improved(
     here = _refined(found, rows, rng)
     if here.fit.prior.rules >= _MANY_RULES and (rules := _enlarged_size(found, here.fit, most_rules)):
         order, count = rng.permutation(len(rows)), min(int(_HELD_OUT * len(rows)), _POLISH_ROWS)
-        larger, held = (
-            _enlarged(found, rows.take(order[count:]), rules, _STEPS_ON_MANY_ROWS, rng),
-            order[:count],
-        )
-        optimism = 1 + found.best.size / len(rows)
-        if larger.rmse_on(rows.take(held)) < optimism * here.fit.rmse_on(rows.take(held)):
+        held, others = rows.take(order[:count]), rows.take(order[count:])
+        larger = _enlarged(found, others, rules, _STEPS_ON_MANY_ROWS, rng)
+        optimism = 1 + found.best.size / len(rows)  # the smaller system may have seen the held rows
+        if larger.rmse_on(held) < optimism * here.fit.rmse_on(held):
             return Improved(Posterior(larger), enlarged=True)
     return Improved(here)
 

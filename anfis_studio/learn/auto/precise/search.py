@@ -94,11 +94,10 @@ def train(
         size = min(size, found.root.size) if found.subset.complete else size
     else:
         whole = found.rows if sample is rows else subset.rows(rows)
-        outcome = improved(found, whole, run.rng, teachers, min(max_rules, max_terms or max_rules))
-        fit, size = (
-            _finished(found, outcome, whole, max_terms, run.rng),
-            found.best.size * float(weights.mean()),
-        )
+        # More rules would follow a log's drift, which rows held out at random do not show.
+        most = 0 if log else min(max_rules, max_terms or max_rules)
+        outcome = improved(found, whole, run.rng, teachers, most)
+        fit, size = _finished(found, outcome, whole, max_terms, run.rng), found.best.size * weights.mean()
         if outcome.left_out is not None:
             size = _implied_size(fit, outcome.left_out)
         if weights.min() < 1:
@@ -116,7 +115,7 @@ def train(
     if rows.classify:
         fit = _with_rare_classes_weighted(fit, run)
     run.record(subset.epoch(fit), "Done", 1.0, best=True)
-    return size
+    return float(size)
 
 
 def _implied_size(fit: Fit, left_out: Floats) -> float:
@@ -212,9 +211,8 @@ def _finished(
 ) -> Fit:
     """With fewer terms, on all the rows."""
     skeleton, here = found.subset.skeleton, outcome.here
-    prior = (
-        found.best if outcome.taught else here
-    ).fit.prior  # synthetic rows have less noise than real ones
+    # Synthetic rows have less noise than real ones.
+    prior = (found.best if outcome.taught else here).fit.prior
     if not outcome.enlarged:  # sharing that many terms would take longer than all the rest
         here = finishing.fewest_terms(here, prior.noise, lambda: found.show("Sharing terms", 0.88))
     caps = [
