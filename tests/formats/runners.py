@@ -105,7 +105,7 @@ def run_python(folder, cases, **options):
 
 def octave(folder, script):
     (folder / "script.m").write_text(script, encoding="utf-8")
-    return run(folder, "octave-cli", "--norc", "--quiet", "script.m")
+    return run(folder, "octave-cli", "--norc", "--no-history", "--quiet", "script.m")
 
 
 def run_matlab(folder, cases, **options):
