@@ -14,8 +14,8 @@ from anfis_studio.learn.auto.readable.tuning import tuned
 PATIENCE = 3  # splits past the best size
 FIRST_PATIENCE = 6  # past one rule: a bump or a chequerboard shows only after several splits
 EXTRA_SPLITS = 3  # splits past the most rules, which merges then take back
-RESCORED = 4  # rules whose splits are scored afresh each time
-TRIED = 3  # splits that are fitted
+RESCORED = 6  # rules whose splits are scored afresh each time
+TRIED = 2  # splits that are fitted
 _SMALL_FIT = 64_000  # rows times coefficients
 STEPS = 3  # of tuning, after each split or merge
 
@@ -90,9 +90,11 @@ class GrowthSearch:
 
     def _split(self) -> bool:
         fit, found = self._here, list[RuleSplit]()
+        # Gains are in units of the noise, which falls with each split. Promises must outlast that.
+        noise = math.exp(np.log(fit.prior.noise).mean())
         for rule in sorted(range(len(self._promise)), key=lambda rule: -self._promise[rule])[:RESCORED]:
             splits = best_splits(fit, rule, self._most_terms)
-            self._promise[rule] = splits[0].gain if splits else -math.inf
+            self._promise[rule] = splits[0].gain * noise if splits else -math.inf
             found += splits
         if not found:
             return False

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,7 +24,7 @@ from anfis_studio.learn.auto.readable.slopes import shortened
 from anfis_studio.learn.auto.readable.task import Task, on_columns
 from anfis_studio.learn.auto.readable.tuning import tuned
 from anfis_studio.learn.auto.replicates import independent
-from anfis_studio.learn.auto.teacher import Teachers, can_distil, teachers_of
+from anfis_studio.learn.auto.teacher import Teacher, Teachers, can_distil, teachers_of
 from anfis_studio.learn.constraints.lines import is_proved
 from anfis_studio.learn.objective.algebra import Poll
 from anfis_studio.learn.objective.rows import Rows
@@ -31,7 +33,8 @@ from anfis_studio.learn.request import Job
 MOST_RULES, MOST_TERMS = 16, 5
 
 _TRIAL_RULES = 6
-_CROWDED = 12  # a system with that many rules is limited by their number, and gains little from a teacher
+_CROWDED = 12  # a system with that many rules is limited by their number, more than by the noise
+_LITTLE_NOISE = 0.05  # of the variance. With more, a crowded system gains nothing from a teacher
 _REGROWTHS = 5  # of a crowded system on a large table, where a poor early split costs most
 _LEAST_TRUST = 0.5  # with a stacking weight above a half, the rules alone beat the line alone
 _TUNING, _TUNING_STEPS = "Tuning the transitions", 30
@@ -82,11 +85,11 @@ def learned(
     search = GrowthSearch(line, 1 if drifts else max_rules, most_terms, show)
     search.explore()
     crowded = len(search.best.layout) >= _CROWDED
+    teacher = partial(teachers or teachers_of(rows, run), tuple(columns.tolist()))
     if rows.classify:
         outcome = _for_classes(search, finisher, run.rng)
-    elif grows and not log and not crowded and can_distil(rows):
-        teacher = (teachers or teachers_of(rows, run))(tuple(columns.tolist()))
-        fit, lines = distilled(search, teacher, finisher.constrained)
+    elif grows and not log and can_distil(rows) and (not crowded or _is_outdone(search.best, teacher)):
+        fit, lines = distilled(search, teacher(), finisher.constrained)
         outcome = FinishedDraft(
             finisher.draft(fit.layout, lines, finisher.prior_of(fit)), float(fit.size.mean())
         )
@@ -104,6 +107,12 @@ def learned(
         )
         outcome = replace(outcome, notes=(note, *outcome.notes))
     return outcome
+
+
+def _is_outdone(fit: LayoutFit, teacher: Callable[[], Teacher]) -> bool:
+    """Whether the rows have little noise, and the teacher predicts them better than the fit does."""
+    clean = (fit.left_out < _LITTLE_NOISE * fit.task.y.var(axis=1)).all()
+    return bool(clean and teacher().weights(fit.left_out).mean() > 0.5)
 
 
 def _on_more_rows(fit: LayoutFit, finisher: Finisher, rng: np.random.Generator) -> LayoutFit:

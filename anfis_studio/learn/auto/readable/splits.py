@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from anfis_studio.learn.objective.gram import unordered_pairs
 
 MOST_CONDITIONS = 4
 FEWEST_ROWS = 5.0
-_SQUEEZED = 0.7  # the share of its gain that a transition keeps if it narrows a neighbour
+_SQUEEZED = 0.5  # the share of its gain that a transition keeps if it narrows a neighbour
 _NEW_TRANSITION = 3.0  # its cost over using an old one, in units of the noise
+_FINALISTS = 12  # of a rule's splits; see ``split_gains``
 # Where new transitions are tried, as quantiles of the rule's rows.
-SPANS = np.array([(0, 1), (0, 0.5), (0.25, 0.75), (0.5, 1), (0.02, 0.25), (0.75, 0.98)])
+SPANS = np.array(list(combinations((0, 0.25, 0.5, 0.75, 1), 2)))
+SPANS[[0, -1], [0, 1]] = 0.02, 0.98  # so that an outlier does not stretch the outer quarters
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,7 @@ def _new_transitions(
 
 
 def best_splits(fit: LayoutFit, rule: int, most_terms: int, count: int = 3) -> list[RuleSplit]:
-    """The best splits of a rule, by what they would gain if only its own line followed."""
+    """The best splits of a rule, by what they would gain before the transitions are tuned."""
     task, boxes, strengths = fit.task, fit.layout.boxes, fit.strengths[rule]
     rows = (strengths > 0.05 * strengths.max()).nonzero()[0]
     if strengths.sum() < 2 * FEWEST_ROWS:
@@ -82,10 +85,10 @@ def best_splits(fit: LayoutFit, rule: int, most_terms: int, count: int = 3) -> l
         return []
     upper = s_curve(progress(x[columns], knots)) * w
     support = upper.sum(axis=1)
-    share = support / w.sum()
-    gains = _gains(fit, rows, w, upper, share) * np.where(tight, _SQUEEZED, 1)
+    supported = np.minimum(support, w.sum() - support) >= FEWEST_ROWS
+    gains = split_gains(fit, rule, rows, upper, supported * np.where(tight, _SQUEEZED, 1))
     gains[len(old) :] -= _NEW_TRANSITION
-    gains[np.minimum(support, w.sum() - support) < FEWEST_ROWS] = -np.inf
+    gains[~supported] = -np.inf
     best: dict[tuple[int, bool], RuleSplit] = {}
     for at in np.argsort(-gains).tolist():
         if len(best) == count or gains[at] == -np.inf:
@@ -98,20 +101,38 @@ def best_splits(fit: LayoutFit, rule: int, most_terms: int, count: int = 3) -> l
     return list(best.values())
 
 
-def _gains(fit: LayoutFit, rows: Indices, w: Floats, upper: Floats, share: Floats) -> Floats:
-    """The fall in cost from letting the two parts' lines differ."""
-    task, own = fit.task, equations.OWN_ERROR
+def split_gains(fit: LayoutFit, rule: int, rows: Indices, upper: Floats, discounts: Floats) -> Floats:
+    """The fall in cost from letting the two parts' lines differ, times each split's discount.
+
+    ``upper``, (splits, rows), is the upper part's strength. Each split is scored as if only the rule's own
+    line followed it, and the best of them again with every line following. The others get 0.
+    """
+    task, own, strengths = fit.task, equations.OWN_ERROR, fit.strengths[:, rows]
     basis, paired, numbers = task.basis[:, rows], task.products[rows], unordered_pairs(len(task.basis))[1]
-    contrast = upper - share[:, None] * w
-    weights = 1 / np.broadcast_to(fit.prior.noise, len(task.y))
+    w = strengths[rule]
+    contrast = upper - upper.sum(axis=1, keepdims=True) / w.sum() * w
     ridge = np.exp(np.log(fit.prior.ridge[:, 0]).mean(axis=0))
     parent = ((w * w) @ paired)[numbers] + np.diag(ridge)
-    cross = (contrast @ (paired * w[:, None]))[:, numbers]
     square = ((contrast * contrast + own * upper * (1 - upper / w)) @ paired)[:, numbers]
-    square -= (cross.reshape(-1, len(basis)) @ np.linalg.inv(parent)).reshape(cross.shape) @ cross
     square += np.diag(ridge / 2 + 1e-10 * parent.max())
-    right = (contrast @ (fit.residuals[:, None, rows] * basis).mT).transpose(1, 2, 0)
-    return np.asarray((right * np.linalg.solve(square, right)).sum(axis=1) @ weights)
+    misses = (1 - own) * fit.residuals[:, rows] + own * fit.misses[:, rule, rows]
+    right = (contrast @ (misses[:, None] * basis).mT).transpose(1, 2, 0)
+    weights = 1 / np.broadcast_to(fit.prior.noise, len(task.y))
+
+    def gains(chosen: Indices | slice, absorbed: Floats) -> Floats:
+        steps = np.linalg.solve(square[chosen] - absorbed, right[chosen])
+        return np.asarray((right[chosen] * steps).sum(axis=1) @ weights * discounts[chosen])
+
+    cross = (contrast @ (paired * w[:, None]))[:, numbers]
+    absorbed = (cross.reshape(-1, len(basis)) @ np.linalg.inv(parent)).reshape(cross.shape) @ cross
+    best = np.argsort(-gains(slice(None), absorbed))[:_FINALISTS]
+    couplings = (1 - own) * strengths
+    couplings[rule] += own
+    cross = ((contrast[best, None] * couplings).reshape(-1, len(rows)) @ paired)[:, numbers]
+    whitened = fit.root[:, None] @ cross.reshape(len(best), -1, len(basis))
+    result = np.zeros(len(upper))
+    result[best] = gains(best, (whitened.mT @ whitened).mean(axis=0))
+    return result
 
 
 def cheapest_merges(fit: LayoutFit) -> list[tuple[float, int, int]]:
