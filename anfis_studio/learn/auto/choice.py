@@ -28,7 +28,7 @@ _DOUBT, _FEW_ROWS = 0.45, 1000  # see ``_credence``
 _FEW_MISTAKES = 0.015  # the share of the rows that it may misclassify on top of that
 _ROUND_OFF = 1e-5  # in spreads of the target
 # The estimates are often ten points off, so a difference is given only in words. Each holds up to its figure.
-_RATIOS = {1.05: "", 1.2: "a little", 1.6: "clearly", math.inf: "far"}
+_RATIOS = {1.05: "", TOLERANCE: "a little", 1.6: "clearly", math.inf: "far"}
 _MISTAKES = {0.015: "", 0.05: "a little", 0.15: "clearly", math.inf: "far"}
 # A parameter that a search chose fits the noise as well as this many fixed ones (against five-fold errors).
 _OPTIMISM = {"readable": 2.6, "precise": search.OPTIMISM}

@@ -16,7 +16,7 @@ import numpy as np
 from anfis_studio.core.arrays import Floats, Indices
 from anfis_studio.learn.objective.gram import unordered_pairs
 
-OWN_ERROR = 0.016  # α
+OWN_ERROR = 0.02  # α
 
 
 def products(basis: Floats) -> Floats:
