@@ -130,7 +130,10 @@ def _falls_off(fits: Fits, index: int, answer: str) -> Iterator[str]:
                 "Linear regression falls off as much."
             )
         else:
-            yield f"The model overfits {answer}: {figures}. Try fewer rules or inputs, or more data."
+            yield (
+                f"The model overfits {answer}: {figures}. "
+                "Go by the checking figure; fewer rules or more data may improve it."
+            )
     if TEST in fits and _is_far_worse(fits, TEST, name, index):
         yield (
             f"The model does far worse on the test rows for {answer}: {_told(fits, TEST, index)}, "

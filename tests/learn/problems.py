@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 
+from anfis_studio.learn.objective.rows import Rows, raw_units
+
 
 def rmse(predicted, actual):
     return float(np.sqrt(np.mean(np.square(np.ravel(predicted) - np.ravel(actual)))))
@@ -11,6 +13,11 @@ def rmse(predicted, actual):
 
 def percentage_error(predicted, actual):
     return float(100 * np.mean(np.abs(np.ravel(predicted) / actual - 1)))
+
+
+def rows_of(x, y):
+    y = y.reshape(len(x), -1)
+    return Rows(np.vstack([x.T, np.ones(len(x))]), y.T.copy(), raw_units(x.shape[1], y.shape[1]), False)
 
 
 def table(path):

@@ -12,9 +12,14 @@ from anfis_studio.fis.curves.partition import is_partition, transitions_of
 from anfis_studio.fis.edits import terms as term_edits
 from anfis_studio.fis.slots import Slot
 from anfis_studio.learn.auto.readable import tuning
+from anfis_studio.learn.auto.readable.fitting import LayoutFit
+from anfis_studio.learn.auto.readable.growth import GrowthSearch
+from anfis_studio.learn.auto.readable.layout import Layout
 from anfis_studio.learn.auto.readable.naming import term_names
+from anfis_studio.learn.auto.readable.splits import best_splits
+from anfis_studio.learn.auto.readable.task import Task
 from anfis_studio.learn.refit import refit
-from tests.learn.problems import rings, rmse, sinc, strongest_rule_alone
+from tests.learn.problems import rings, rmse, rows_of, sinc, strongest_rule_alone
 
 TASKS = ("one output", "two outputs", "classes")
 
@@ -163,3 +168,20 @@ def test_transitions_of_very_unlike_widths_can_be_tuned():
     x = np.random.default_rng(0).lognormal(0, 3, (200, 2))
     y = 1e8 * (x[:, 0] > np.median(x[:, 0]))
     assert rmse(anfis.train(x, y, method="readable", task="regression").predict(x).ravel(), y) < 1e7
+
+
+def test_a_splits_promised_gain_is_near_the_fall_in_cost_once_it_is_fitted():
+    promised, fallen = [], []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(500, 3))
+        y = np.sin(1.5 * x[:, 0]) + x[:, 1] * x[:, 2] + rng.normal(0, 0.1, 500)
+        line = LayoutFit.first(Task.of(rows_of(x, y)), Layout.whole(3))
+        fit = GrowthSearch(line, 4, 5, lambda *_: None).run()
+        for rule in range(len(fit.layout)):
+            for split in best_splits(fit, rule, 5):
+                if split.knots is None:  # a new transition may move its neighbours too
+                    promised.append(split.gain)
+                    fallen.append(fit.cost - fit.at(split.applied_to(fit.layout)).cost)
+    assert len(promised) > 4
+    np.testing.assert_allclose(promised, fallen, rtol=0.2, atol=8)

@@ -12,13 +12,7 @@ from anfis_studio.learn.auto.gaussian_process import GaussianProcess
 from anfis_studio.learn.auto.readable import learner
 from anfis_studio.learn.auto.teacher import Teacher
 from anfis_studio.learn.objective.algebra import carry_on
-from anfis_studio.learn.objective.rows import Rows, raw_units
-from tests.learn.problems import rmse
-
-
-def rows_of(x, y):
-    y = y.reshape(len(x), -1)
-    return Rows(np.vstack([x.T, np.ones(len(x))]), y.T.copy(), raw_units(x.shape[1], y.shape[1]), False)
+from tests.learn.problems import rmse, rows_of
 
 
 def process_of(x, y):
@@ -84,4 +78,22 @@ def test_readable_rules_on_few_rows_predict_better_for_following_it(monkeypatch)
 
     taught = error()
     monkeypatch.setattr(learner, "can_distil", lambda _: False)
+    assert taught < 0.95 * error()
+
+
+def test_many_readable_rules_on_clean_rows_predict_better_for_following_it(monkeypatch):
+    rng = np.random.default_rng(1)
+    x = rng.uniform(1, 3, (3, 1400, 4))
+    y = np.prod(x ** [2, 1, -1, 0.5], axis=2) + rng.normal(0, 0.04, (3, 1400))
+
+    def error():
+        errors = []
+        for inputs, target in zip(x, y, strict=True):
+            result = anfis.train(inputs[:400], target[:400], method="readable")
+            errors.append(rmse(result.predict(inputs[400:]).ravel(), target[400:]))
+            assert len(result.system.rules) >= 12
+        return np.mean(errors)
+
+    taught = error()
+    monkeypatch.setattr(learner, "_is_outdone", lambda *_: False)
     assert taught < 0.95 * error()
