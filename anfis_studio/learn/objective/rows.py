@@ -87,13 +87,16 @@ class Rows:
         """About that many rows at random, with each column's extremes and enough rows of each class."""
         if len(self) <= most:
             return self
-        chosen = [pick(part, axis=1) for part in (self.x, self.y) for pick in (np.argmin, np.argmax)]
-        chosen.append(rng.choice(len(self), most, replace=False))
+        chosen = [*self._extremes, rng.choice(len(self), most, replace=False)]
         if self.classify:
             fewest = int(_CLASS_SHARE * most / len(self.y))
             scarce = self.y[self.y[:, chosen[-1]].sum(axis=1) < fewest]
             chosen += [rng.permutation(members.nonzero()[0])[:fewest] for members in scarce]
         return self.take(np.unique(np.concatenate(chosen)))
+
+    @cached_property
+    def _extremes(self) -> list[Indices]:
+        return [pick(part, axis=1) for part in (self.x, self.y) for pick in (np.argmin, np.argmax)]
 
     def blocks(self, size: int) -> list[tuple[Floats, Floats]]:
         """(x, y) in equal runs of at most ``size`` rows."""

@@ -16,7 +16,7 @@ from anfis_studio.learn.objective.evidence import Posterior, first_fit
 from anfis_studio.learn.objective.losses import objective_for
 from anfis_studio.learn.objective.objective import Fit
 from anfis_studio.learn.objective.prior import Prior
-from anfis_studio.learn.objective.rows import Rows
+from anfis_studio.learn.objective.rows import SOLVING_ROWS, Rows
 
 _STUDENT_TOLERANCE = 0.004  # of the cost: a step that gains less is slow
 _STUDENT_HEADROOM = 4.0  # how many times more rules than the evidence chose may follow the ensemble
@@ -31,6 +31,7 @@ _STUDENT_STEPS, _STEPS_ON_MANY_ROWS = 2000, 3000
 _NARROWER = 0.5  # of the least width that the candidates' terms have
 _RIDGES = np.array([[0.3], [0.003]])  # of the departures and the common values, over the noise
 _HELD_OUT = 1 / 7
+_WORTH_MORE_RULES = 0.997  # of the smaller system's error on the held rows
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,10 @@ def improved(
     here = _refined(found, rows, rng)
     if here.fit.prior.rules >= _MANY_RULES and (rules := _enlarged_size(found, here.fit, most_rules)):
         order, count = rng.permutation(len(rows)), min(int(_HELD_OUT * len(rows)), _POLISH_ROWS)
-        held, others = rows.take(order[:count]), rows.take(order[count:])
+        held, others = rows.take(order[:count]), rows.take(order[count : count + SOLVING_ROWS])
         larger = _enlarged(found, others, rules, _STEPS_ON_MANY_ROWS, rng)
         optimism = 1 + found.best.size / len(rows)  # the smaller system may have seen the held rows
-        if larger.rmse_on(held) < optimism * here.fit.rmse_on(held):
+        if larger.rmse_on(held) < _WORTH_MORE_RULES * optimism * here.fit.rmse_on(held):
             return Improved(Posterior(larger), enlarged=True)
     return Improved(here)
 

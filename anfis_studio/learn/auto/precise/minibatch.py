@@ -70,7 +70,7 @@ def learned_terms(
     poll: Poll,
 ) -> tuple[Floats, Floats]:
     """(rules, columns): the widths and centres of terms on the columns that ``floors`` has a width for."""
-    shuffled, spreads = _standardised(rows.take(rng.permutation(len(rows))[: steps * _BATCH]), list(floors))
+    shuffled, spreads = _standardised(rows.take(rng.permutation(len(rows))), list(floors))
     count, z = len(floors), shuffled.x
     batches = [Batch(x.copy(), y, count, noise) for x, y in shuffled.blocks(_BATCH)]
     narrowest = np.log(np.array(list(floors.values()))[:, None] / spreads).astype(z.dtype)
