@@ -27,3 +27,10 @@ def reuse_large_blocks() -> None:
 def lattice(axes: Sequence[Floats]) -> Floats:
     """Every combination of the axes' values as rows, the last changing fastest."""
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+
+def skewness(values: Floats) -> float:
+    """The third standardised moment of values of about unit size, or 0 if they are all the same."""
+    centred = values - values.mean()
+    squares = centred * centred
+    return float(squares @ centred / len(values) / (squares.mean() ** 1.5 + 1e-30))

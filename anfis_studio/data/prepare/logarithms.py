@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from anfis_studio.core.arrays import Floats
+from anfis_studio.core.arrays import skewness
 from anfis_studio.core.errors import AnfisError
 from anfis_studio.core.formula import quoted
 from anfis_studio.core.text import counted
@@ -27,11 +27,6 @@ def check_logarithm(column: Column, table_name: str) -> None:
         )
 
 
-def _skewness(values: Floats) -> float:
-    centred = values - values.mean()
-    return float((centred**3).mean() / (centred**2).mean() ** 1.5)
-
-
 def suits_logarithm(column: Column) -> bool:
     """Whether a positive column has a long upper tail that its logarithm has not."""
     if column.kind != "number" or (column.values <= 0).any():
@@ -41,5 +36,5 @@ def suits_logarithm(column: Column) -> bool:
     values = values[: len(values) - 2 - len(values) // 200]  # a few wild values are no tail
     if len(values) < _FEWEST_ROWS or len(np.unique(values)) < _FEWEST_VALUES or values[-1] < 10 * values[0]:
         return False
-    skewness = _skewness(values / values[-1])
-    return skewness > _SKEWED and abs(_skewness(np.log(values))) < skewness / 2
+    plain = skewness(values / values[-1])
+    return plain > _SKEWED and abs(skewness(np.log(values))) < plain / 2

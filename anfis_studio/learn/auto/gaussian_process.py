@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from anfis_studio.core.arrays import Floats
+from anfis_studio.core.arrays import Floats, skewness
 from anfis_studio.learn.objective.algebra import Poll, factorise
 from anfis_studio.learn.objective.rows import Rows
 from anfis_studio.learn.start.clustering import squared_distances
@@ -83,24 +83,18 @@ class LogProcess:
 
 def has_long_tail(values: Floats) -> bool:
     """Whether a few values lie far above the rest."""
-    return _skewness(values) > _LONG_TAIL and bool(np.median(values) < values.mean())
+    return skewness(values) > _LONG_TAIL and bool(np.median(values) < values.mean())
 
 
 def _unskewing_shifts(x: Floats) -> Floats:
     """(inputs, 1): the largest s that makes log(x + s) about symmetric, or 0 if x is so already."""
     shifts = np.zeros((len(x), 1))
     for shift, values in zip(shifts, x, strict=True):
-        least = _skewness(values)
+        least = abs(skewness(values))
         for trial in _SHIFTS * values.max():
-            if least > _SKEWED and (skewness := _skewness(np.log(values + trial))) < least - 0.05:
-                shift[0], least = trial, skewness
+            if least > _SKEWED and (left := abs(skewness(np.log(values + trial)))) < least - 0.05:
+                shift[0], least = trial, left
     return shifts
-
-
-def _skewness(values: Floats) -> float:
-    centred = values - values.mean()
-    squares = centred * centred
-    return float(abs(squares @ centred) / len(values) / (squares.mean() ** 1.5 + 1e-30))
 
 
 def _matern(first: Floats, second: Floats, smoothness: float) -> tuple[Floats, Floats, Floats]:
