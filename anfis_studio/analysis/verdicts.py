@@ -11,6 +11,8 @@ from anfis_studio.data.prepare.recipe import Recipe
 from anfis_studio.data.prepare.screening import mistyped
 
 _OVERFIT_RATIO = 2.0
+_WELL_OUTSIDE = 0.25  # of an input's training range
+_REST = 0.25  # the most mean squared error of the rows within reach, over that of all
 _ROWS_PER_INPUT = 3  # with fewer, even a straight line is mostly chance
 _ENOUGH_ROWS = 10  # per input to trust a line, and in a set to trust its R²
 
@@ -39,7 +41,7 @@ def doubts(recipe: Recipe, fits: Fits) -> Iterator[str]:
         else:
             yield from _against_the_mean(fits, index, answer)
         if not too_few:
-            yield from _falls_off(fits, index, answer)
+            yield from _falls_off(recipe, fits, index)
         if len(fits) > 1 or not recipe.is_series:  # a forecast gives up some fit to stay stable
             yield from _against_the_line(fits, index, answer)
         if not recipe.classes:
@@ -109,8 +111,20 @@ def _is_far_worse(fits: Fits, name: str, other: str, index: int) -> bool:
     return worse["RMSE"] > _OVERFIT_RATIO * better["RMSE"] and worse["NDEI"] > 0.05
 
 
-def _falls_off(fits: Fits, index: int, answer: str) -> Iterator[str]:
-    name, training = judged_set(fits), fits[TRAINING]
+def _out_of_reach(recipe: Recipe, training: SetScore, fit: SetScore, index: int) -> str | None:
+    """Such as 'row 3, where speed', if the rows well outside the training ranges make most of the error."""
+    low, high = training.samples.x.min(axis=0), training.samples.x.max(axis=0)
+    outside = np.abs(fit.samples.x - (low + high) / 2) > (0.5 + _WELL_OUTSIDE) * (high - low)
+    squares, far = np.square(fit.predicted - fit.samples.y)[:, index], outside.any(axis=1)
+    if not far.any() or squares[~far].sum() > _REST * np.count_nonzero(~far) * squares.mean():
+        return None
+    worst = int((squares @ outside).argmax())
+    others = "" if outside[far, worst].all() else " or another input"
+    return f"{row_list(fit.samples.rows[far], 3)}, where {recipe.input_names[worst]}{others}"
+
+
+def _falls_off(recipe: Recipe, fits: Fits, index: int) -> Iterator[str]:
+    name, training, answer = judged_set(fits), fits[TRAINING], recipe.answers[index]
     lead = next(iter(training.metrics[index]))
     if _is_far_worse(fits, name, TRAINING, index):
         figures = f"{_told(fits, name, index)}, against {figure(training.metrics[index][lead])} in training"
@@ -120,7 +134,12 @@ def _falls_off(fits: Fits, index: int, answer: str) -> Iterator[str]:
             fits[name].baseline[index]["RMSE"],
         )
         rows, inputs = training.samples.x.shape
-        if (
+        if not recipe.classes and (beyond := _out_of_reach(recipe, training, fits[name], index)):
+            yield (
+                f"The error on {answer} is mostly in {name} {beyond} lies well outside its training range: "
+                f"{figures}. Train on rows that reach as far."
+            )
+        elif (
             rows >= _ENOUGH_ROWS * inputs
             and line > 1.5 * training.baseline[index]["RMSE"]
             and 1.5 * line * training.metrics[index]["RMSE"] > ours
@@ -132,7 +151,7 @@ def _falls_off(fits: Fits, index: int, answer: str) -> Iterator[str]:
         else:
             yield (
                 f"The model overfits {answer}: {figures}. "
-                "Go by the checking figure; fewer rules or more data may improve it."
+                "Go by the checking figure; more rows or a simpler model may improve it."
             )
     if TEST in fits and _is_far_worse(fits, TEST, name, index):
         yield (

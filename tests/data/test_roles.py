@@ -12,6 +12,8 @@ from tests.data.test_splits import FAULTS
     [
         ("X1,X2,X3,Y1,Y2", "Y1,Y2"),
         ("x1,x2,y1,y2", "y1,y2"),
+        ("a,b,y01,y02", "y01,y02"),
+        ("dist,y98,y99,y00,fare", "fare"),
         ("Y,X1,X2", "Y"),
         ("y,x", "y"),
         ("Y1 (kW),Y2 (kW),a,b", "Y1 (kW),Y2 (kW)"),

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from anfis_studio.fis.words.term_names import centre
+from anfis_studio.learn.auto.choice import estimated_error
 from anfis_studio.learn.training import train
-from tests.learn.problems import rmse, six_inputs, smooth, table
+from tests.learn.problems import rmse, rows_of, six_inputs, smooth, table
 
 
 def test_six_inputs():
@@ -107,3 +108,14 @@ def test_a_peak_a_few_rows_wide_is_not_taken_for_noise():
     x, between = np.linspace(-10, 10, 41), np.linspace(-9.75, 9.75, 40)
     result = train(x, 1 / (1 + 4 * x**2), method="precise")
     assert rmse(result.predict(between), 1 / (1 + 4 * between**2)) < 0.02
+
+
+def test_an_exact_line_gets_one_rule_and_an_error_that_no_size_changes():
+    rng = np.random.default_rng(0)
+    store = rng.choice([1, 2, 3, 4, 7], 400)
+    x = np.c_[store, store == 7, store != 7, rng.random((400, 3))]
+    y = store - 7 * x[:, 1]
+    result = train(x, y, task="regression")
+    assert (result.method, len(result.system.rules)) == ("readable", 1)
+    small, large = (estimated_error(result.system, rows_of(x, y), size, 2.6) for size in (0.01, 0.5))
+    assert small == pytest.approx(large, rel=1e-3)

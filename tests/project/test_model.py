@@ -101,6 +101,16 @@ def test_overfitting_and_losing_are_said_plainly():
     assert at_lowest_checking_error(design).system == design.run.check_system
 
 
+def test_an_error_past_the_training_range_is_not_called_overfitting():
+    load = np.random.default_rng(0).uniform(0, 10, 100)
+    load[-2:] = 19, 18
+    table = table_of("t", ("load", "wear"), (load, 2 * load + np.sin(np.arange(100)) / 10))
+    design = anfis.run(anfis.Data(table, anfis.Setup(("load",), ("wear",), split=anfis.Split("order"))))
+    verdicts = " ".join(anfis.assess(design.system, design.dataset()).verdicts())
+    assert "checking rows 99, 100, where load lies well outside its training range" in verdicts
+    assert "overfits" not in verdicts
+
+
 def test_held_out_rows_change_nothing_in_the_model(design):
     table = tables.plant()
     for column in table.columns:

@@ -98,11 +98,13 @@ def _can_be_target(column: Column) -> bool:
 
 
 def _named_y(columns: Sequence[Column]) -> list[Column]:
-    """The columns called y, y1, y2 and so on, unless they are coordinates."""
+    """The columns called y, y1, y2 and so on, unless they are coordinates or years."""
     xs, ys, zs = (
         {found[1]: column for column in columns if (found := pattern.fullmatch(column.name))}
         for pattern in (_X_NAME, _Y_NAME, _Z_NAME)
     )
+    if all(len(number) > 1 for number in ys) and "01" not in ys:
+        return []
     if ys.keys() & zs.keys() or (ys.keys() <= xs.keys() and len(columns) > len(xs) + len(ys)):
         return [] if columns[-1] not in ys.values() or ys.keys() == xs.keys() else list(ys.values())
     return [ys[""]] if "" in ys else list(ys.values())

@@ -125,7 +125,8 @@ def estimated_error(system: System, rows: Rows, size: float, optimism: float) ->
         mistakes = (rows.y * wrong).sum(axis=1)[counts > 0] / counts[counts > 0]
         return float(mistakes.mean() + _MISTAKES_PER_PARAMETER * size)
     squares = np.square(rows.errors(outputs)).mean(axis=0)
-    return math.exp(np.log(squares + _ROUND_OFF**2).mean() / 2) / max(1 - size, 0.05) ** optimism
+    expected = squares / max(1 - size, 0.05) ** (2 * optimism)
+    return math.exp(np.log(expected + _ROUND_OFF**2).mean() / 2)
 
 
 def _credence(rows: Rows) -> float:

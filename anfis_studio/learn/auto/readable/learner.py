@@ -20,6 +20,7 @@ from anfis_studio.learn.auto.readable.fitting import LayoutFit
 from anfis_studio.learn.auto.readable.growth import GrowthSearch
 from anfis_studio.learn.auto.readable.layout import Layout
 from anfis_studio.learn.auto.readable.scores import class_shrinkage
+from anfis_studio.learn.auto.readable.shrinkage import LEAST_NOISE
 from anfis_studio.learn.auto.readable.slopes import shortened
 from anfis_studio.learn.auto.readable.task import Task, on_columns
 from anfis_studio.learn.auto.readable.tuning import tuned
@@ -84,16 +85,16 @@ def learned(
         drifts = not _rules_carry_over(finisher.given, most_terms, run.poll)
     search = GrowthSearch(line, 1 if drifts else max_rules, most_terms, show)
     search.explore()
-    crowded = len(search.best.layout) >= _CROWDED
     teacher = partial(teachers or teachers_of(rows, run), tuple(columns.tolist()))
     if rows.classify:
         outcome = _for_classes(search, finisher, run.rng)
-    elif grows and not log and can_distil(rows) and (not crowded or _is_outdone(search.best, teacher)):
+    elif grows and not log and can_distil(rows) and _can_be_taught(search.best, teacher):
         fit, lines = distilled(search, teacher(), finisher.constrained)
         outcome = FinishedDraft(
             finisher.draft(fit.layout, lines, finisher.prior_of(fit)), float(fit.size.mean())
         )
     else:
+        crowded = len(search.best.layout) >= _CROWDED
         for _ in range(_REGROWTHS if crowded and not can_distil(rows) else 0):
             search.regrow(run.rng)
         outcome = finisher.quantities(
@@ -109,8 +110,10 @@ def learned(
     return outcome
 
 
-def _is_outdone(fit: LayoutFit, teacher: Callable[[], Teacher]) -> bool:
-    """Whether the rows have little noise, and the teacher predicts them better than the fit does."""
+def _can_be_taught(fit: LayoutFit, teacher: Callable[[], Teacher]) -> bool:
+    """An exact fit cannot. A crowded one can on rows with little noise that the teacher predicts better."""
+    if len(fit.layout) < _CROWDED:
+        return bool(fit.left_out.max() > LEAST_NOISE)
     clean = (fit.left_out < _LITTLE_NOISE * fit.task.y.var(axis=1)).all()
     return bool(clean and teacher().weights(fit.left_out).mean() > 0.5)
 
