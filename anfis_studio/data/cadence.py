@@ -7,6 +7,7 @@ import numpy as np
 
 from anfis_studio.core.arrays import Bools, Floats, Indices
 from anfis_studio.core.errors import AnfisError
+from anfis_studio.core.pacing import pieces
 from anfis_studio.core.text import counted, number
 from anfis_studio.data.table import Column, Table
 from anfis_studio.data.timeline import clock_times, names_time
@@ -96,16 +97,21 @@ class Cadence:
         stamps = np.round(times * 1000).astype("datetime64[ms]")
         whole_days = self.step >= DAY and len(self.columns) == 1 and not (times % DAY).any()
         in_days = whole_days and self.offsets is None
-        texts = np.datetime_as_string(stamps, "D" if in_days else "ms" if self.step % 1 else "s").tolist()
+        cells = np.empty((len(self.columns), len(rows)), dtype=object)
+        for part in pieces(len(rows)):
+            texts = np.datetime_as_string(stamps[part], "D" if in_days else "ms" if self.step % 1 else "s")
+            cells[:, part] = self._cells(texts.tolist(), rows[part])
+        return [Column(name, "date", values) for name, values in zip(self.columns, cells, strict=True)]
+
+    def _cells(self, texts: list[str], rows: Indices) -> list[list[str]]:
+        """ISO 8601 times with the offsets of those rows, shared among the clock's columns."""
         if self.offsets is not None:
             zones = (divmod(round(abs(offset) / 60), 60) for offset in self.offsets[rows].tolist())
             signs = np.where(self.offsets[rows] < 0, "-", "+").tolist()
             texts = [f"{t}{sign}{h:02}:{m:02}" for t, sign, (h, m) in zip(texts, signs, zones, strict=True)]
-        parts = [[text.replace("T", " ") for text in texts]]
         if len(self.columns) > 1:
-            parts = [[text[:10] for text in texts], [text[11:] for text in texts]]
-        pairs = zip(self.columns, parts, strict=True)
-        return [Column(name, "date", np.array(part, dtype=object)) for name, part in pairs]
+            return [[text[:10] for text in texts], [text[11:] for text in texts]]
+        return [[text.replace("T", " ") for text in texts]]
 
     @property
     def instants(self) -> Floats:
