@@ -61,10 +61,13 @@ class Run:
 
     @property
     def checks_better_elsewhere(self) -> bool:
-        """Whether another epoch has a checking error lower by enough to matter."""
-        if not self.check_rmse or self.check_epoch == self.best_epoch:  # no other epoch obeys constraints
+        """Whether ``check_epoch`` has a checking error lower than the kept epoch's by enough to matter.
+
+        The curve's minimum may be an epoch that breaks a constraint, or one of Auto's other method.
+        """
+        if not self.check_rmse or self.check_epoch is None:
             return False
-        return min(self.check_rmse) < 0.995 * self.check_rmse[self.best_epoch - 1]
+        return self.check_rmse[self.check_epoch - 1] < 0.995 * self.check_rmse[self.best_epoch - 1]
 
 
 @dataclass(frozen=True, repr=False)

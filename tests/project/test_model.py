@@ -285,6 +285,13 @@ def test_the_epoch_chosen_by_checking_is_the_one_repeated(design):
     assert "anfis.repeat" in script(chosen, "p.anfis")
 
 
+def test_another_epoch_is_offered_only_if_that_epoch_checks_better(design):
+    run = replace(design.run, check_rmse=(3.0, 2.0, 1.0, 2.001), best_epoch=4)
+    assert replace(run, check_epoch=3).checks_better_elsewhere
+    assert not replace(run, check_epoch=2).checks_better_elsewhere  # epoch 3 is of Auto's other method
+    assert not replace(run, check_epoch=None).checks_better_elsewhere
+
+
 def test_a_data_frame_stands_for_data_with_the_usual_roles(tmp_path):
     frame, settings = tables.plant(40).to_frame(), anfis.Settings(method="readable")
     anfis.write_table(frame, tmp_path / "plant.csv")
