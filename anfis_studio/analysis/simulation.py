@@ -3,6 +3,7 @@
 import numpy as np
 
 from anfis_studio.core.arrays import Floats
+from anfis_studio.core.pacing import paced
 from anfis_studio.data.prepare.dataset import Subset
 from anfis_studio.data.prepare.recipe import Recipe, encode
 from anfis_studio.model.answers import decode
@@ -27,7 +28,8 @@ def free_run(system: Predictor, recipe: Recipe, samples: Subset) -> Floats:
     offsets = samples.rows[samples.rows < first + MAX_STEPS] - first
     x = encode(recipe.inputs, samples.table)[0][first : first + offsets[-1] + 1].copy()
     predicted, loops = np.empty((len(x), len(recipe.outputs))), feedback(recipe)
-    for step, row in enumerate(x):
+    for step in paced(range(len(x))):
+        row = x[step]
         for position, output, back in loops:
             # After a gap in the other inputs, the run picks up again from the measurements.
             if step >= back and not np.isnan(predicted[step - back, output]):

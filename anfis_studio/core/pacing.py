@@ -21,5 +21,5 @@ def pieces(rows: int, size: int = 0) -> Iterator[slice]:
 
 
 def paced(items: Sequence[_Item]) -> Iterator[_Item]:
-    """Columns or variables one by one, with the same pauses after every few."""
+    """Columns, rules or steps one by one, with the same pauses after every few."""
     return (item for part in pieces(len(items), 20) for item in items[part])

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from anfis_studio.core.arrays import Bools, Floats, Indices
+from anfis_studio.core.pacing import paced
 from anfis_studio.data.prepare.formulas import source_columns
 from anfis_studio.data.prepare.recipe import Feature, Recipe, encode
 from anfis_studio.data.prepare.series import screened
@@ -110,7 +111,7 @@ class History:
         past = carried(self.actual)
 
         missing = np.flatnonzero(np.isnan(self.actual[:end]))
-        for row in missing[missing > max(self.delays)][-_MOST_FILLED:]:
+        for row in paced(missing[missing > max(self.delays)][-_MOST_FILLED:].tolist()):
             past[row] = self.run(step, past, np.array([row - 1]), 1)[0, 0]
         return past
 
@@ -119,7 +120,7 @@ class History:
         paths, x = np.empty((steps, len(origins))), np.empty((len(self.delays), len(origins)))
         later = {each: paths if each is None else each.ahead(origins, steps) for each in set(self.drivers)}
         low, high = self.limits(past[origins], steps)
-        for ahead in range(steps):
+        for ahead in paced(range(steps)):
             for values, delay, driver in zip(x, self.delays, self.drivers, strict=True):
                 earlier = past if driver is None else driver.values
                 rows = origins + (ahead + 1 - delay)

@@ -10,6 +10,7 @@ import numpy as np
 from anfis_studio.analysis.rules.phrases import Clause, VariableWording, listed, percent, subjects
 from anfis_studio.analysis.rules.statistics import rule_lines, rule_statistics
 from anfis_studio.core.arrays import Floats
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import aligned, counted, digits_within, number
 from anfis_studio.data.prepare.dataset import Dataset
 from anfis_studio.fis.system import Condition
@@ -129,6 +130,9 @@ class RuleBook(Sequence[Reading]):
 
     def __len__(self) -> int:
         return len(self.system.rules)
+
+    def __iter__(self) -> Iterator[Reading]:
+        return (self[rule] for rule in paced(range(len(self))))
 
     @overload
     def __getitem__(self, index: int) -> Reading: ...
