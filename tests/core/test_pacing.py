@@ -6,6 +6,7 @@ import pytest
 
 import anfis_studio as anfis
 from anfis_studio.analysis.rules.reading import RuleBook
+from anfis_studio.analysis.rules.table import rule_tables
 from anfis_studio.analysis.simulation import free_run
 from anfis_studio.core.pacing import between_pieces
 from tests import tables
@@ -35,3 +36,4 @@ def test_wording_many_rules_pauses_every_few(design):
     book = RuleBook(design.model)
     assert len(book) == 49
     assert pauses_in(lambda: list(book)) >= 2
+    assert pauses_in(lambda: rule_tables(book)) >= 4

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from anfis_studio.analysis.rules.reading import RuleBook
 from anfis_studio.analysis.rules.table import Entry, RuleTable
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import rough
 from anfis_studio.fis.edits.rules import Matrix
 from anfis_studio.fis.system import MembershipFunction, System
@@ -17,7 +18,7 @@ def is_unnamed(term: MembershipFunction) -> bool:
 
 def typical_answers(book: RuleBook, output: int) -> dict[int, str]:
     """By rule, the figure or class that the rule table gives for it."""
-    outcomes = {rule: book.outcome(rule, output) for rule in range(len(book))}
+    outcomes = {rule: book.outcome(rule, output) for rule in paced(range(len(book)))}
     return {rule: outcome.brief for rule, outcome in outcomes.items() if outcome}
 
 

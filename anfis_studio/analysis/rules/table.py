@@ -7,6 +7,7 @@ import numpy as np
 
 from anfis_studio.analysis.rules.phrases import Clause
 from anfis_studio.analysis.rules.reading import LEAST_EFFECT, NOT_ALONE, RuleBook
+from anfis_studio.core.pacing import paced
 from anfis_studio.core.text import number
 from anfis_studio.data.conversion import table_of
 from anfis_studio.data.table import Table
@@ -150,7 +151,7 @@ def rule_tables(book: RuleBook, most_inputs: int | None = None) -> list[RuleTabl
     named = np.array([any(book.clause(rule, at) for rule in rules) for at in range(len(book.inputs))])
     for answer, subject in enumerate(book.answers):
         used = np.flatnonzero(named | book.slopes[:, answer].any(axis=0))
-        closings = [_closing(book, rule, answer) for rule in rules]
+        closings = [_closing(book, rule, answer) for rule in paced(rules)]
         last = [subject.label, *(["Rows", "Own error"] if book.has_rows else [])]
         if any(closing[-1].text for closing in closings):
             last.append("Note")
@@ -170,7 +171,7 @@ def rule_tables(book: RuleBook, most_inputs: int | None = None) -> list[RuleTabl
                     *(_entry(book.clause(rule, at), slope_of(book, rule, answer, at)) for at in columns),
                     *closings[rule][: len(last)],
                 )
-                for rule in rules
+                for rule in paced(rules)
             )
             heading = ("Rule", *(book.inputs[at].title for at in columns), *last)
             tables.append(RuleTable(caption, heading, rows))
