@@ -65,7 +65,8 @@ class Run:
 
         The curve's minimum may be an epoch that breaks a constraint, or one of Auto's other method.
         """
-        if not self.check_rmse or self.check_epoch is None:
+        checked = range(1, len(self.check_rmse) + 1)  # a damaged file may name other epochs
+        if self.check_epoch is None or self.check_epoch not in checked or self.best_epoch not in checked:
             return False
         return self.check_rmse[self.check_epoch - 1] < 0.995 * self.check_rmse[self.best_epoch - 1]
 

@@ -290,6 +290,8 @@ def test_another_epoch_is_offered_only_if_that_epoch_checks_better(design):
     assert replace(run, check_epoch=3).checks_better_elsewhere
     assert not replace(run, check_epoch=2).checks_better_elsewhere  # epoch 3 is of Auto's other method
     assert not replace(run, check_epoch=None).checks_better_elsewhere
+    assert not replace(run, check_epoch=5).checks_better_elsewhere
+    assert not replace(run, check_epoch=3, best_epoch=5).checks_better_elsewhere
 
 
 def test_a_data_frame_stands_for_data_with_the_usual_roles(tmp_path):
